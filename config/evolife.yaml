@@ -1,0 +1,18 @@
+# Parameters for all six nodes, at their defaults. Copy this file and pass it as params:=FILE.
+# The planner, the model, its endpoint and the memory file are launch arguments.
+/**:
+  ros__parameters:
+    robot:
+      radius: 0.18          # of the footprint, in metres
+      height: 1.2           # anything lower is an obstacle
+      map_frame: map
+      base_frame: base_link
+    budget:                 # for each task
+      decisions: 150
+      metres: 300.0
+      seconds: 1800.0
+    planner:
+      timeout: 120.0        # seconds to wait for one reply from the model
+    detector: none
+    answer_timeout: 60.0    # seconds to wait for a person
+    traces: ~/.evolife/traces

@@ -1,0 +1,1 @@
+"""Tell a robot where to go in words. It asks when unsure, and remembers tomorrow."""

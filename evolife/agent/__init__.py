@@ -1,0 +1,1 @@
+"""The decision loop, its tools and its planners."""

@@ -1,0 +1,60 @@
+"""What a planner decides, and what it gets back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from evolife.agent.pictures import Picture
+from evolife.errors import Status
+from evolife.geometry import Pose
+from evolife.memory.records import Exchange, Place, Thing
+from evolife.perception.objects import Verdict
+from evolife.waypoints.candidates import Candidate
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    reason: str = ""
+    problem: str = ""  # why a model's reply could not be read as a call
+
+
+@dataclass(frozen=True)
+class Result:
+    """The fields after `pictures` are the facts that `details` puts into words."""
+
+    text: str
+    status: Status = "ok"
+    details: str = ""
+    pictures: list[Picture] = field(default_factory=list)
+    pose: Pose | None = None
+    candidates: dict[str, Candidate] | None = None
+    places: list[Place] = field(default_factory=list)
+    things: list[Thing] = field(default_factory=list)
+    recognised: bool | None = None
+    elsewhere: bool = False
+    verdict: Verdict | None = None
+    exchange: Exchange | None = None
+    ending: Literal["success", "gave_up"] | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One tool call, as a task's feedback reports it."""
+
+    number: int
+    tool: str
+    arguments: str  # JSON
+    reason: str
+    status: Status
+    text: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # success, gave_up, or the status of the failure that ended the task
+    summary: str
+    decisions: int
+    questions: int
+    driven: float
+    trace: str

@@ -1,0 +1,145 @@
+"""The perception tools."""
+
+import math
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from evolife.agent import wording
+from evolife.agent.drawing import draw_map, draw_view
+from evolife.agent.pictures import PANORAMA_TILE, WIDTH, Picture, processed, tiled
+from evolife.agent.results import Result
+from evolife.agent.tools.tool import ObjectId, PictureId, Pixel, PixelBox, number
+from evolife.agent.workspace import Workspace
+from evolife.errors import Failure
+from evolife.perception.frame import Box
+from evolife.perception.service import View
+
+POINT_RADIUS = 0.3  # metres around a point that are taken for its object
+MOST_MAPPED_PLACES = 25
+VERDICTS = {
+    "present": "is there: fresh depth confirms it.",
+    "gone": "is gone: its spot is in plain view and empty. It was removed from memory.",
+    "hidden": "cannot be checked: something is in front of it. Look from another side.",
+    "out_of_view": "cannot be checked: it is outside the camera's view. If it is low and "
+    "near, step back and verify again.",
+}
+
+
+def observe(work: Workspace, views: Literal["front", "around"] = "front") -> Result:
+    """Look, and get new candidates. "front" is one view. "around" turns a full circle on the spot
+    for four views (front, left, back, right), which takes about ten seconds."""
+    if views == "front":
+        return work.observe("You look ahead.")
+    around = work.look_around()
+    return work.observe(_looked(around), around)
+
+
+def observe_panorama_candidates(work: Workspace) -> Result:
+    """Turn a full circle, and get the four views side by side in one picture, with candidates."""
+    around = work.look_around()
+    result, name = work.survey(_looked(around), around), work.new_picture_id()
+    sides = [side for side in ("left", "front", "right", "back") if side in around]
+    tiles = [
+        draw_view(around[side].frame, PANORAMA_TILE, work.candidates, [], f"{name} {side}")
+        for side in sides
+    ]
+    source = tiled([around[side] for side in sides], PANORAMA_TILE)
+    picture = Picture(name, f"panorama: {', '.join(sides)}", np.hstack(tiles), source)
+    return replace(result, pictures=[work.keep(picture)])
+
+
+def _looked(around: dict[str, View]) -> str:
+    return "You look all around." if len(around) > 1 else "You could not turn, and look ahead."
+
+
+def observe_map(work: Workspace) -> Result:
+    """See your map from above, with the route that you drove, the candidates and saved places."""
+    overview = work.services.waypoints.overview()
+    places = work.services.memory.recall("", 0.0).places
+    places.sort(key=lambda place: overview.pose.distance_to(place.pose.xy))
+    places = places[:MOST_MAPPED_PLACES]
+    picture = Picture(work.new_picture_id(), "map", draw_map(overview, work.candidates, places))
+    return Result(
+        "You are the red arrow, facing up. White is floor that the camera has seen, yellow is "
+        "floor that it has not, dark is obstacles, grey is unknown and orange is your route.",
+        details=wording.section("Places", [wording.place_line(p, overview.pose) for p in places]),
+        pictures=[work.keep(picture)],
+        places=places,
+    )
+
+
+def process_image(
+    work: Workspace,
+    picture: PictureId,
+    crop: Annotated[PixelBox | None, Field(description="[left, top, right, bottom].")] = None,
+    zoom: Annotated[float, Field(ge=1, le=8)] = 1,
+    enhance: Annotated[bool, Field(description="Raise the contrast.")] = False,
+) -> Result:
+    """Crop, zoom or enhance a picture, to read a sign or see something small. You get a new
+    picture, whose own pixels work with localize_object and navigate_pixel."""
+    source = work.picture(picture)
+    box = Box(*map(round, crop)) if crop else Box(0, 0, *source.size)
+    source.check(box.left, box.top)
+    source.check(box.right, box.bottom)
+    if box.right <= box.left or box.bottom <= box.top:
+        raise Failure("invalid", "A crop is [left, top, right, bottom], in that order.")
+    version = work.keep(processed(source, work.new_picture_id(), box, zoom, enhance))
+    return Result(f"{version.id} is the processed {picture}.", pictures=[version])
+
+
+def localize_object(
+    work: Workspace,
+    picture: PictureId,
+    label: Annotated[str, Field(min_length=1, max_length=60, description="What it is.")],
+    box: Annotated[PixelBox | None, Field(description="[left, top, right, bottom].")] = None,
+    point: Annotated[Pixel | None, Field(description="[x, y], if you give no box.")] = None,
+) -> Result:
+    """Measure an object that you see in a picture and that has no id yet. Mark it in pixels,
+    with a tight box if you can. It gets an id for navigate_object, and is remembered."""
+    if box:
+        view, region = work.picture(picture).trace_box(*box)
+    elif point:
+        view, x, y = work.picture(picture).trace_back(*point)
+        region = _around(view, x, y)
+    else:
+        raise Failure("invalid", "Give a box or a point.")
+    sighting = work.services.perception.localize(view.id, region, label.strip().casefold())
+    [thing] = work.services.memory.note([sighting])
+
+    name, body = work.new_picture_id(), sighting.body
+    corners = [np.column_stack([body.outline, np.full(len(body.outline), height)])
+               for height in (body.bottom, body.top)]  # fmt: skip
+    pixels = view.frame.project(np.vstack(corners))[0].clip(0, view.frame.depth.shape[::-1])
+    extent = Box(*map(round, [*pixels.min(axis=0), *pixels.max(axis=0)]))
+    image = draw_view(view.frame, WIDTH, {}, [(f"O{thing.id} {thing.label}", extent)], name)
+    overlay = Picture(name, "what was measured", image, tiled([view], WIDTH))
+    size = "{:.2f} m long, {:.2f} m deep and {:.2f} m high".format(*body.size)
+    text = f"{wording.thing_line(thing, work.pose)}. The part in view is {size}."
+    return Result(text, pictures=[work.keep(overlay)], things=[thing])
+
+
+def _around(view: View, x: float, y: float) -> Box:
+    height, width = view.frame.depth.shape
+    column, row = min(int(x), width - 1), min(int(y), height - 1)
+    depth = float(view.frame.depth[row, column]) or math.inf
+    wanted = round(POINT_RADIUS * view.frame.lens.fx / depth)
+    # The box stays centred on the point, because its middle picks the surface.
+    across, down = min(wanted, column, width - column - 1), min(wanted, row, height - row - 1)
+    return Box(column - across, row - down, column + across + 1, row + down + 1)
+
+
+def verify_object(work: Workspace, object: ObjectId) -> Result:
+    """Turn to an object, and check with fresh depth that it is still there. This does not check
+    what it is: judge that from the picture."""
+    thing = work.services.memory.thing(number(object))
+    if abs(bearing := work.pose.bearing_to(thing.body.spot)) > math.radians(25):
+        work.moved(work.services.motion.turn(bearing, work.cancel))
+    check = work.services.perception.verify(thing.label, thing.body)
+    if check.verdict == "gone":
+        work.services.memory.mark_missing(thing.id)
+    gap = thing.body.distance_from(check.view.frame.pose)
+    text = f"{object} {wording.quoted(thing.label)}, {gap:.1f} m away, {VERDICTS[check.verdict]}"
+    return replace(work.observe(text, {"front": check.view}), verdict=check.verdict)

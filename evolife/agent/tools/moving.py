@@ -1,0 +1,109 @@
+"""The motion tools. Each ends with a fresh look ahead."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import groupby
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from evolife.agent.results import Result
+from evolife.agent.tools.tool import CandidateId, ObjectId, PictureId, PlaceId, number
+from evolife.agent.wording import quoted
+from evolife.agent.workspace import Workspace
+from evolife.errors import Failure
+from evolife.geometry import Array
+from evolife.waypoints.routes import Goal
+
+STRIDE = 0.25
+TURN = math.radians(30)
+BESIDE = 0.65  # Nav2 stops up to 0.25 m short, which still leaves the robot within a metre
+FLOOR_TOLERANCE = 0.15
+SETBACKS = {
+    "blocked": "The way to {} is blocked just ahead, perhaps by a shut door. Ask a person to "
+    "clear it and try again, or go another way.",
+    "unreachable": "Your map shows no way to {}. Explore, or ask a person.",
+    "cancelled": "The drive to {} was cancelled.",
+    "out_of_distance": "The task's distance ran out on the way to {}.",
+}
+
+
+def navigate_candidate(work: Workspace, candidate: CandidateId) -> Result:
+    """Drive to one of the latest candidates. This is the usual way to explore."""
+    if candidate not in work.candidates:
+        current = ", ".join(work.candidates) or "none"
+        raise Failure("not_found", f"{candidate} is not a current candidate. Those are: {current}.")
+    return _drive_to_point(work, work.candidates[candidate].point, candidate)
+
+
+def step(
+    work: Workspace,
+    moves: Annotated[
+        list[Literal["forward", "back", "left", "right"]], Field(min_length=1, max_length=8)
+    ],
+) -> Result:
+    """Make a few small moves, in order. "forward" and "back" drive 0.25 m. "left" and "right"
+    turn 30 degrees on the spot."""
+    motion, done = work.services.motion, 0
+    for move, repeats in groupby(moves):
+        times = len(list(repeats))
+        signed = times if move in ("forward", "left") else -times
+        if move in ("left", "right"):
+            ended = work.moved(motion.turn(signed * TURN, work.cancel))
+        elif work.driven + times * STRIDE > work.config.budget.metres:
+            raise Failure("out_of_distance", "The task used up its distance.")
+        else:
+            ended = work.moved(motion.advance(signed * STRIDE, work.cancel))
+        if ended.status != "ok":
+            work.cancel.check()
+            text = f"You made {done} of the moves. There is no room for {times} x {move}."
+            return replace(work.observe(text), status=ended.status)
+        done += times
+    return work.observe(f"You moved: {', '.join(moves)}.")
+
+
+def navigate_pixel(work: Workspace, picture: PictureId, x: float, y: float) -> Result:
+    """Drive to a spot on the floor, given as a pixel of a picture: x from the left, y from the
+    top. Use it when no candidate is where you want to go."""
+    view, column, row = work.picture(picture).trace_back(x, y)
+    mask = np.zeros(view.frame.depth.shape, bool)
+    mask[max(int(row) - 2, 0) : int(row) + 3, max(int(column) - 2, 0) : int(column) + 3] = True
+    points = view.frame.points(mask)
+    if not len(points):
+        raise Failure("invalid", "There is no depth at that pixel. Pick floor within 5 m.")
+    spot = np.median(points, axis=0)
+    if abs(spot[2]) > FLOOR_TOLERANCE:
+        raise Failure("invalid", f"That pixel is {spot[2]:.1f} m above the floor. Pick the floor.")
+    return _drive_to_point(work, spot[:2], "that spot")
+
+
+def navigate_object(work: Workspace, object: ObjectId) -> Result:
+    """Drive to a free spot beside an object, in view or remembered, and face it."""
+    thing = work.services.memory.thing(number(object))
+    body, name = thing.body, f"{object} {quoted(thing.label)}"
+    goal = Goal(body.outline, BESIDE, np.array([body.seen_from.xy, body.spot[:2]]))
+    return _drive(work, goal, name, lambda: body.distance_from(work.pose))
+
+
+def navigate_place(work: Workspace, place: PlaceId) -> Result:
+    """Drive to a saved place, however far. For a place named by a door sign, that is just inside
+    the room."""
+    saved = work.services.memory.place(number(place))
+    return _drive_to_point(work, saved.pose.xy, f"{place} {quoted(saved.label)}")
+
+
+def _drive_to_point(work: Workspace, point: Array, name: str) -> Result:
+    return _drive(work, Goal(point[None]), name, lambda: work.pose.distance_to(point))
+
+
+def _drive(work: Workspace, goal: Goal, name: str, gap: Callable[[], float]) -> Result:
+    limit = work.config.budget.metres - work.driven
+    move = work.moved(work.services.motion.go_to(goal, limit, work.cancel))
+    work.cancel.check()
+    if move.status == "ok":
+        text = f"You drove {move.driven:.1f} m and arrived, {gap():.1f} m from {name}."
+    else:
+        text = f"You drove {move.driven:.1f} m. {SETBACKS[move.status].format(name)}"
+    return replace(work.observe(text), status=move.status)

@@ -1,0 +1,55 @@
+"""One task's record: trace.jsonl and its pictures, in a folder of their own."""
+
+import json
+import tempfile
+import time
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Any
+
+from evolife import jpeg
+from evolife.agent.results import Call, Outcome, Result
+from evolife.errors import InputError
+from evolife.geometry import Pose
+
+FILE = "trace.jsonl"
+
+
+class Trace:
+    def __init__(self, root: Path, task: str, planner: str) -> None:
+        try:
+            root.mkdir(parents=True, exist_ok=True)
+            self.folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=root))
+        except OSError as error:
+            raise InputError(f"Cannot write traces in {root}: {error.strerror}.") from None
+        self._write("task", text=task, planner=planner)
+
+    def add(self, number: int, call: Call, result: Result, pose: Pose) -> None:
+        """Decision 0 is the look that every task starts with."""
+        for picture in result.pictures:
+            (self.folder / f"{picture.id}.jpg").write_bytes(jpeg.encode(picture.image))
+        self._write(
+            "decision",
+            number=number,
+            tool=call.tool,
+            arguments=call.arguments,
+            reason=call.reason,
+            status=result.status,
+            text=result.text,
+            details=result.details,
+            pictures=[f"{picture.id}.jpg" for picture in result.pictures],
+            answer=result.exchange.answer if result.exchange else None,
+            pose=astuple(pose),
+        )
+
+    def end(self, outcome: Outcome) -> None:
+        self._write("outcome", **asdict(outcome))
+
+    def _write(self, kind: str, **fields: Any) -> None:
+        with (self.folder / FILE).open("a", encoding="utf-8") as file:
+            print(json.dumps({"kind": kind, "time": time.time(), **fields}), file=file)
+
+
+def read_decisions(folder: Path) -> list[dict[str, Any]]:
+    records = map(json.loads, (folder / FILE).read_text(encoding="utf-8").splitlines())
+    return [record for record in records if record["kind"] == "decision"]

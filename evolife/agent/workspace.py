@@ -1,0 +1,160 @@
+"""What the tools share during one task: the services, and what has been shown to the planner."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import count
+
+from evolife import jpeg
+from evolife.agent import wording
+from evolife.agent.drawing import draw_view
+from evolife.agent.pictures import WIDTH, Picture, tiled
+from evolife.agent.results import Result
+from evolife.cancel import Cancel
+from evolife.config import Config
+from evolife.errors import Failure
+from evolife.geometry import Pose
+from evolife.help.service import Help
+from evolife.memory.records import Exchange, Place, Thing
+from evolife.memory.service import Memory
+from evolife.motion.service import Motion, Move
+from evolife.perception.frame import Box
+from evolife.perception.service import Perception, View
+from evolife.waypoints.candidates import Candidate
+from evolife.waypoints.service import Waypoints
+from evolife.words import relevance
+
+KEPT_PICTURES = 16
+MOST_LISTED = 20
+MOST_BOXES = 8
+
+
+@dataclass(frozen=True)
+class Services:
+    perception: Perception
+    waypoints: Waypoints
+    motion: Motion
+    help: Help
+    memory: Memory
+
+
+class Workspace:
+    def __init__(self, services: Services, config: Config, task: str, cancel: Cancel) -> None:
+        self.services, self.config, self.task, self.cancel = services, config, task, cancel
+        self.pose = Pose()
+        self.driven = 0.0
+        self.questions = 0
+        self.dialogue: list[Exchange] = []
+        self.candidates: dict[str, Candidate] = {}
+        self.views: list[View] = []  # the latest, taken where the robot stands
+        self._boxes: dict[int, list[tuple[Thing, Box]]] = {}
+        self._pictures: dict[str, Picture] = {}
+        self._picture_ids, self._candidate_ids = count(1), count(1)
+        self._began: float | None = None
+        self._reported_until = math.inf
+        self._recognised = False
+
+    def moved(self, move: Move) -> Move:
+        self.pose, self.driven = move.pose, self.driven + move.driven
+        return move
+
+    def look_around(self) -> dict[str, View]:
+        """Four views, by a full turn. Fewer if something stops the turn."""
+        views = {}
+        for side in ("front", "left", "back", "right"):
+            views[side] = self.services.perception.look()
+            if self.moved(self.services.motion.turn(math.pi / 2, self.cancel)).status != "ok":
+                self.cancel.check()
+                return {"front": self.services.perception.look()}
+        return views
+
+    def survey(self, text: str, views: Mapping[str, View]) -> Result:
+        """New candidates, and all that was noticed since the last survey. It has no pictures."""
+        self.views = list(views.values())
+        if len(views) == 1:
+            self.pose = self.views[0].frame.pose
+        if self._began is None:
+            self._began = self.views[0].frame.stamp
+        in_view = self._identify()
+        # Ids are never reused in a task, so an old one cannot lead to a new spot.
+        found = self.services.waypoints.candidates(self._began)
+        self.candidates = {f"C{next(self._candidate_ids)}": candidate for candidate in found}
+
+        news = self.services.memory.recall("", min(self._reported_until, 2**32))
+        self._reported_until = news.now
+        if news.recognised != self._recognised:
+            self._recognised = news.recognised
+            text += RECOGNISED if news.recognised else LOST
+        passed = [thing for thing in news.things if thing.id not in in_view]
+        things = self.most_relevant([*in_view.values(), *passed])
+        details = self._describe(things, set(in_view), news.places)
+        facts = Result(text, details=details, pose=self.pose, candidates=self.candidates)
+        return replace(facts, things=things, places=news.places, recognised=news.recognised)
+
+    def observe(self, text: str, views: Mapping[str, View] | None = None) -> Result:
+        """A survey with a picture of each view. The default is one fresh view ahead."""
+        views = views or {"front": self.services.perception.look()}
+        result = self.survey(text, views)
+        pictures = []
+        for side, view in views.items():
+            name = self.new_picture_id()
+            image = draw_view(
+                view.frame, WIDTH, self.candidates, self.boxes(view), f"{name} {side}"
+            )
+            pictures.append(self.keep(Picture(name, f"{side} view", image, tiled([view], WIDTH))))
+        return replace(result, pictures=pictures)
+
+    def boxes(self, view: View) -> list[tuple[str, Box]]:
+        """The objects to label in one of the latest views."""
+        seen = sorted(self._boxes[view.id], key=lambda pair: self._rank(pair[0]))
+        return [(f"O{thing.id} {thing.label}", box) for thing, box in seen[:MOST_BOXES]]
+
+    def most_relevant(self, things: list[Thing]) -> list[Thing]:
+        return sorted(things, key=self._rank)[:MOST_LISTED]
+
+    def snapshots(self) -> list[bytes]:
+        return [jpeg.encode(view.frame.rgb) for view in self.views]
+
+    def new_picture_id(self) -> str:
+        return f"V{next(self._picture_ids)}"
+
+    def keep(self, picture: Picture) -> Picture:
+        self._pictures[picture.id] = picture
+        if len(self._pictures) > KEPT_PICTURES:
+            del self._pictures[next(iter(self._pictures))]
+        return picture
+
+    def picture(self, picture_id: str) -> Picture:
+        if picture_id not in self._pictures:
+            latest = ", ".join(list(self._pictures)[-4:])
+            raise Failure("not_found", f"There is no picture {picture_id}. The latest: {latest}.")
+        return self._pictures[picture_id]
+
+    def _rank(self, thing: Thing) -> tuple[float, float]:
+        return -relevance(thing.label, self.task), thing.body.distance_from(self.pose)
+
+    def _identify(self) -> dict[int, Thing]:
+        """Asks memory which objects the latest views show."""
+        self._boxes, found = {}, {}
+        for view in self.views:
+            sightings = [sighting for sighting in view.sightings if sighting.label != "sign"]
+            things = self.services.memory.note(sightings)
+            self._boxes[view.id] = [(t, s.box) for t, s in zip(things, sightings, strict=True)]
+            found.update({thing.id: thing for thing in things})
+        return found
+
+    def _describe(self, things: list[Thing], in_view: set[int], places: list[Place]) -> str:
+        pose = self.pose
+        ways = [wording.candidate_line(name, one, pose) for name, one in self.candidates.items()]
+        seen = [wording.thing_line(thing, pose) for thing in things if thing.id in in_view]
+        passed = [wording.thing_line(thing, pose) for thing in things if thing.id not in in_view]
+        return (
+            wording.section("Candidates", ways or ["None: there is no free floor to drive to."])
+            + wording.section("Objects in view", seen)
+            + wording.section("Objects seen on the way", passed)
+            + wording.section("Places just saved", [wording.place_line(p, pose) for p in places])
+        )
+
+
+RECOGNISED = " You have recognised this building, so recall now finds what you saved here before."
+LOST = " Your scans no longer match the saved map, so earlier places and objects are not usable."

@@ -1,0 +1,50 @@
+"""Ending a task early, from another thread or by its deadline."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+from evolife.errors import Failure
+
+POLL_SECONDS = 0.02
+T = TypeVar("T")
+
+
+class Cancel:
+    def __init__(self) -> None:
+        self._requested = threading.Event()
+        self._deadline = math.inf
+
+    def request(self) -> None:
+        self._requested.set()
+
+    def expire_in(self, seconds: float) -> None:
+        self._deadline = time.monotonic() + seconds
+
+    @property
+    def due(self) -> bool:
+        return self._requested.is_set() or time.monotonic() > self._deadline
+
+    def check(self) -> None:
+        if self._requested.is_set():
+            raise Failure("cancelled", "The task was cancelled.")
+        if self.due:
+            raise Failure("out_of_time", "The task used up its time.")
+
+    def wait_for(self, work: Callable[[], T]) -> T:
+        """Runs a call that cannot be interrupted, and abandons it if the task ends first."""
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        while not wait([future], POLL_SECONDS).done:
+            self.check()
+        return future.result()

@@ -1,0 +1,84 @@
+"""What the commands that play tasks have in common."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from typer import Exit
+
+from evolife.bench.play import Wake, play
+from evolife.bench.report import summary, write_report
+from evolife.bench.story import Visit, load_story, shipped
+from evolife.cli.terminal import Progress, plain
+from evolife.config import Config, configure
+from evolife.errors import Failure, InputError
+
+TASK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+@contextmanager
+def clear_errors() -> Iterator[None]:
+    """One line on standard error and an exit status, in place of a traceback."""
+    try:
+        yield
+    except (InputError, Failure) as error:
+        print(f"evolife: {plain(str(error))}", file=sys.stderr)
+        raise Exit(BAD_INPUT if isinstance(error, InputError) else TASK_FAILED) from None
+    except KeyboardInterrupt:
+        print("evolife: Interrupted.", file=sys.stderr)
+        raise Exit(INTERRUPTED) from None
+
+
+def prepare(out: Path, memory: Path, choices: Mapping[str, object]) -> Config:
+    """The configuration for a simulated run, once the folder and any endpoint are known to work."""
+    paths = {
+        "memory": str(memory.expanduser().absolute()),
+        "traces": str(out.absolute() / "traces"),
+    }
+    config = configure({"detector": "labels", **paths, **choices})
+    if config.planner.name == "llm":
+        from evolife.agent.planners.llm import Endpoint
+
+        Endpoint(config.planner).probe()
+    elif config.planner.model or config.planner.base_url:
+        raise InputError("--model and --base-url need --planner llm.")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out).close()
+    except OSError as error:
+        raise InputError(f"Cannot write to the folder {out}: {error.strerror}.") from None
+    return config
+
+
+def tell_story(
+    story: Path | None,
+    out: Path,
+    choices: Mapping[str, object],
+    wake: Wake,
+    how: str,
+    as_json: bool,
+) -> None:
+    visits = load_story(story or shipped("story.yaml"))
+    # A story starts with an empty memory, and an earlier one is never deleted to make room.
+    folder = out / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+    perform(visits, prepare(folder, folder / "memory.db", choices), wake, out, how, as_json)
+
+
+def perform(
+    visits: Sequence[Visit], config: Config, wake: Wake, out: Path, how: str, as_json: bool
+) -> None:
+    progress = Progress(quiet=as_json)
+    scores = play(visits, config, wake, progress)
+    rows = json.dumps(summary(scores), indent=2)
+    (out / "summary.json").write_text(rows + "\n")
+    write_report(out / "report.html", scores, config, how)
+    progress.finished(scores, out / "report.html")
+    if as_json:
+        print(rows)
+    if not all(score.success for score in scores):
+        raise Exit(TASK_FAILED)

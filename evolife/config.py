@@ -1,0 +1,60 @@
+"""The one typed configuration. ROS parameters and command options are views of it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from evolife.validation import Strict, validate
+
+
+class RobotConfig(Strict):
+    radius: float = Field(default=0.18, gt=0, le=2, description="Footprint radius, in metres.")
+    height: float = Field(default=1.2, gt=0, description="Anything lower is an obstacle.")
+    map_frame: str = Field(default="map", description="The frame of SLAM or AMCL.")
+    base_frame: str = Field(default="base_link", description="The robot's own frame.")
+
+
+class BudgetConfig(Strict):
+    decisions: int = Field(default=150, gt=0, description="Tool calls a task.")
+    metres: float = Field(default=300.0, gt=0, description="Distance driven a task.")
+    seconds: float = Field(default=1800.0, gt=0, description="Wall-clock time a task.")
+
+
+class PlannerConfig(Strict):
+    name: Literal["builtin", "llm"] = Field(default="builtin", description="builtin or llm.")
+    model: str = Field(default="", description="The model's name at the endpoint.")
+    base_url: str = Field(default="", description="An OpenAI-compatible endpoint.")
+    timeout: float = Field(default=120.0, gt=0, description="Seconds to wait for one reply.")
+
+
+class Config(Strict):
+    robot: RobotConfig = RobotConfig()
+    budget: BudgetConfig = BudgetConfig()
+    planner: PlannerConfig = PlannerConfig()
+    detector: Literal["none", "labels"] = Field(
+        default="none", description="none, or labels for the simulator's own."
+    )
+    answer_timeout: float = Field(default=60.0, gt=0, description="Seconds to wait for a person.")
+    memory: str = Field(default="~/.evolife/memory.db", description="The memory file.")
+    traces: str = Field(default="~/.evolife/traces", description="The folder for task traces.")
+
+
+def settings(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+    """Each setting's dotted name, value and description."""
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if isinstance(value, BaseModel):
+            yield from settings(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value, field.description or ""
+
+
+def configure(values: Mapping[str, Any]) -> Config:
+    """The defaults, with `values` set by dotted name. A value of None leaves the default."""
+    nested: dict[str, Any] = {}
+    for name, value in values.items():
+        if value is not None:
+            section, _, key = name.rpartition(".")
+            (nested.setdefault(section, {}) if section else nested)[key] = value
+    return validate(Config, nested, "Bad setting")

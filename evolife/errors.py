@@ -1,0 +1,30 @@
+"""The two ways in which things go wrong."""
+
+from typing import Literal
+
+Status = Literal[
+    "ok",
+    "blocked",
+    "unreachable",
+    "no_answer",
+    "not_found",
+    "invalid",
+    "unavailable",
+    "cancelled",
+    "out_of_decisions",
+    "out_of_distance",
+    "out_of_time",
+]
+
+
+class InputError(Exception):
+    """The user gave something that cannot work. The message names the cause."""
+
+
+class Failure(Exception):
+    """A service or a tool could not do what was asked. The message says what to try."""
+
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.message = message

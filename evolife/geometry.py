@@ -1,0 +1,82 @@
+"""Poses and polylines in the plane. Metres and radians; yaw is counter-clockwise from +x."""
+
+import math
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray
+
+
+def wrap(angle: float) -> float:
+    return math.remainder(angle, math.tau)
+
+
+def heading(vector: Array) -> float:
+    return math.atan2(vector[1], vector[0])
+
+
+def norm(vectors: ArrayLike) -> Array:
+    return np.linalg.norm(vectors, axis=-1)
+
+
+@dataclass(frozen=True)
+class Pose:
+    """A position and heading, and equally the transform out of the frame that it defines."""
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+
+    @classmethod
+    def at(cls, point: Array, yaw: float = 0.0) -> "Pose":
+        return cls(float(point[0]), float(point[1]), wrap(yaw))
+
+    @property
+    def xy(self) -> Array:
+        return np.array([self.x, self.y])
+
+    @property
+    def matrix(self) -> Array:
+        """The same transform in three dimensions, as 4x4."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return np.array([[cos, -sin, 0, self.x], [sin, cos, 0, self.y], [0, 0, 1, 0], [0, 0, 0, 1]])
+
+    def apply(self, points: ArrayLike) -> Array:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return np.asarray(points) @ np.array([[cos, sin], [-sin, cos]]) + self.xy
+
+    def __matmul__(self, other: "Pose") -> "Pose":
+        return Pose.at(self.apply(other.xy), self.yaw + other.yaw)
+
+    def inverse(self) -> "Pose":
+        return Pose.at(Pose(yaw=-self.yaw).apply(-self.xy), -self.yaw)
+
+    def distance_to(self, point: Array) -> float:
+        return math.hypot(point[0] - self.x, point[1] - self.y)
+
+    def bearing_to(self, point: Array) -> float:
+        """The turn that would face `point`, positive to the left."""
+        return wrap(heading(point[:2] - self.xy) - self.yaw)
+
+
+def mileage(line: Array) -> Array:
+    """The distance along a polyline at each of its points."""
+    return np.concatenate([[0.0], np.cumsum(norm(np.diff(line, axis=0)))])
+
+
+def length(line: Array) -> float:
+    return float(mileage(line)[-1])
+
+
+def along(line: Array, distances: ArrayLike) -> Array:
+    """The points at `distances` along a polyline, held at its ends."""
+    marks = mileage(line)
+    return np.stack([np.interp(distances, marks, axis) for axis in line.T], axis=-1)  # type: ignore[arg-type]
+
+
+def densify(line: Array, spacing: float) -> Array:
+    total = length(line)
+    return along(line, np.linspace(0, total, max(2, math.ceil(total / spacing) + 1)))

@@ -1,0 +1,1 @@
+"""Occupancy grids, scans, routes on them and matching between them."""

@@ -1,0 +1,104 @@
+"""What each cell costs a round robot to cross, and the cheapest paths."""
+
+from functools import cached_property
+
+import numpy as np
+import shapely
+from skimage.graph import MCP_Geometric
+
+from evolife.geometry import Array, along, densify, length, mileage, norm
+from evolife.mapping.grid import OCCUPIED, Grid, distance_from, regions
+
+TIGHT = 0.04  # the least gap to an obstacle, a little over half a cell's diagonal
+COMFORT = 0.22  # a narrower gap than this costs extra
+SQUEEZE_COST = 3.0
+ESCAPE_COST = 8.0
+BEND_SPACING = 0.5
+
+
+class Costmap:
+    """Open floor costs 1 a metre, and what cannot be crossed costs infinity."""
+
+    def __init__(self, grid: Grid, cost: Array) -> None:
+        self.grid = grid
+        self.cost = cost
+
+    @classmethod
+    def inflate(cls, grid: Grid, radius: float, robot: Array) -> tuple["Costmap", Array]:
+        """The costs that keep a robot clear of obstacles, and each cell's distance from them."""
+        clearance = distance_from(grid.cells == OCCUPIED, grid.resolution)
+        squeeze = np.maximum(radius + COMFORT - clearance, 0) / np.float32(COMFORT - TIGHT)
+        cost = 1 + SQUEEZE_COST * squeeze**2
+        cost[clearance < radius + TIGHT] = np.inf
+        # A robot that is already too near to something may still move away from it.
+        nearby, here = grid.span(robot, radius + TIGHT), grid.index(robot)
+        escape = np.isinf(cost[nearby]) & (clearance[nearby] >= clearance[here])
+        cost[nearby][escape] = ESCAPE_COST
+        return cls(grid, cost), clearance
+
+    def at(self, points: Array) -> Array:
+        return self.cost[self.grid.index(points)]
+
+    @cached_property
+    def _regions(self) -> Array:
+        return regions(np.isfinite(self.cost))
+
+    def reachable(self, start: Array) -> Array:
+        region = self._regions[self.grid.index(start)]
+        return (self._regions == region) & (region > 0)
+
+    def cheapest(self, start: Array, targets: Array) -> Array | None:
+        """The smoothed path to the cheapest of the cells in the mask `targets`."""
+        ends = np.argwhere(targets & self.reachable(start))
+        if not len(ends):
+            return None
+        search = Search(self, start, ends)
+        return search.path_to(ends[search.totals[tuple(ends.T)].argmin()])
+
+    def line_cost(self, line: Array) -> float:
+        return float(self.at(densify(line, self.grid.resolution / 2)).mean() * length(line))
+
+    def smooth(self, path: Array) -> Array:
+        """Replaces runs of a path with straight lines wherever that costs no more."""
+        for _ in range(2):  # once from each end, which draws bends onto the corners that cause them
+            path = self._shortcut(path)[::-1]
+        return path
+
+    def _shortcut(self, path: Array) -> Array:
+        bends = shapely.get_coordinates(shapely.LineString(path).simplify(1e-6))
+        marks = np.union1d(mileage(bends), np.arange(0, length(bends), BEND_SPACING))
+        points = along(bends, marks)
+        steps = norm(np.diff(points, axis=0)) * (self.at(points[1:]) + self.at(points[:-1])) / 2
+        kept = [0]
+        while (first := kept[-1]) < len(points) - 1:
+            low, high = first + 1, len(points) - 1
+            while low < high:  # bisect for the furthest point that a straight line may reach
+                last = (low + high + 1) // 2
+                straight = self.line_cost(points[[first, last]])
+                if np.isfinite(straight) and straight <= steps[first:last].sum() * 1.002:
+                    low = last
+                else:
+                    high = last - 1
+            kept.append(low)
+        return points[kept]
+
+
+class Search:
+    """Dijkstra's search from one point: everywhere, or until one of `ends` is met."""
+
+    def __init__(self, costmap: Costmap, start: Array, ends: Array | None = None) -> None:
+        self._costmap, self._start = costmap, start
+        self._search = MCP_Geometric(costmap.cost)
+        first = [tuple(map(int, costmap.grid.index(start)))]
+        totals, _ = self._search.find_costs(first, ends, find_all_ends=False)
+        self.totals: Array = totals * costmap.grid.resolution
+
+    def cells_to(self, cell: Array) -> Array:
+        """The unsmoothed path, one point a cell."""
+        rows, columns = np.array(self._search.traceback(tuple(cell))).T
+        points = self._costmap.grid.centres(rows, columns)
+        return np.vstack([self._start, points[1:] if len(points) > 1 else points])
+
+    def path_to(self, cell: Array) -> Array:
+        path = self.cells_to(cell)
+        return self._costmap.smooth(path) if len(path) > 2 else path

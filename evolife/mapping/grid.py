@@ -1,0 +1,134 @@
+"""A raster that knows where it lies."""
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from evolife.geometry import Array, Pose
+
+UNKNOWN, FREE, OCCUPIED = -1, 0, 100
+RESOLUTION = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """As in nav_msgs/OccupancyGrid: rows run along y, and `origin` is the first cell's corner."""
+
+    cells: Array
+    resolution: float = RESOLUTION
+    origin: Pose = Pose()  # noqa: RUF009
+
+    @classmethod
+    def around(cls, points: Array, margin: float = 0.0, resolution: float = RESOLUTION) -> "Grid":
+        """An unknown grid that covers `points`. All such grids share their cell borders."""
+        low = np.floor((points.min(axis=0) - margin) / resolution + 1e-6)
+        high = np.ceil((points.max(axis=0) + margin) / resolution - 1e-6)
+        columns, rows = np.maximum(high - low, 1).astype(int)
+        cells = np.full((rows, columns), UNKNOWN, np.int8)
+        return cls(cells, resolution, Pose.at(low * resolution))
+
+    @property
+    def corners(self) -> Array:
+        height, width = np.array(self.cells.shape) * self.resolution
+        return self.origin.apply([[0, 0], [width, 0], [width, height], [0, height]])
+
+    def holding(self, cells: Array) -> "Grid":
+        return replace(self, cells=cells)
+
+    def moved(self, transform: Pose) -> "Grid":
+        return replace(self, origin=transform @ self.origin)
+
+    def pixels(self, points: Array) -> Array:
+        """Fractional (column, row) coordinates, whole at the centres of cells."""
+        return self.origin.inverse().apply(points) / self.resolution - 0.5
+
+    def index(self, points: Array) -> tuple[Array, Array]:
+        """The rows and columns of the cells nearest to `points`."""
+        column, row = np.rint(self.pixels(points)).astype(int).T
+        height, width = self.cells.shape
+        return np.clip(row, 0, height - 1), np.clip(column, 0, width - 1)
+
+    def centres(self, rows: Array, columns: Array) -> Array:
+        return self.origin.apply((np.stack([columns, rows], axis=-1) + 0.5) * self.resolution)
+
+    def contains(self, points: Array) -> Array:
+        pixels = np.rint(self.pixels(points))
+        return ((pixels >= 0) & (pixels < self.cells.shape[::-1])).all(axis=-1)
+
+    def at(self, points: Array, outside: float = UNKNOWN) -> Array:
+        return np.where(self.contains(points), self.cells[self.index(points)], outside)
+
+    def fill(self, convex: Array, value: int) -> None:
+        cv2.fillConvexPoly(self.cells, np.rint(self.pixels(convex)).astype(np.int32), value)
+
+    def span(self, points: Array, margin: float = 0.0) -> tuple[slice, slice]:
+        """The rows and columns around `points`."""
+        rows, columns = self.index(np.atleast_2d(points))
+        pad = math.ceil(margin / self.resolution)
+        return (
+            slice(max(rows.min() - pad, 0), rows.max() + pad + 1),
+            slice(max(columns.min() - pad, 0), columns.max() + pad + 1),
+        )
+
+    def part(self, span: tuple[slice, slice]) -> "Grid":
+        """A window that shares this grid's cells."""
+        corner = Pose(span[1].start * self.resolution, span[0].start * self.resolution)
+        return Grid(self.cells[span], self.resolution, self.origin @ corner)
+
+    def onto(self, other: "Grid", fill: float = UNKNOWN) -> Array:
+        """This grid's values, laid out as `other`'s cells are."""
+        zero, across, up = self.pixels(other.centres(np.array([0, 0, 1]), np.array([0, 1, 0])))
+        return cv2.warpAffine(
+            self.cells,
+            np.column_stack([across - zero, up - zero, zero]),
+            other.cells.shape[::-1],
+            flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
+            borderValue=fill,
+        )
+
+    def grown(self, points: Array, margin: float) -> "Grid":
+        """This grid if it covers `points`, or else a copy that does with `margin` to spare."""
+        if self.contains(points).all():
+            return self
+        wanted = np.vstack([self.corners, points - margin, points + margin])
+        larger = Grid.around(wanted, resolution=self.resolution)
+        return larger.holding(self.onto(larger))
+
+    def overlaid(self, newer: "Grid") -> "Grid":
+        """Both maps in one, with `newer` winning wherever it knows something."""
+        both = Grid.around(np.vstack([self.corners, newer.corners]), resolution=self.resolution)
+        top = newer.onto(both)
+        return both.holding(np.where(top == UNKNOWN, self.onto(both), top)).trimmed()
+
+    def trimmed(self, margin: float = 0.5) -> "Grid":
+        """Without the unknown border."""
+        left, top, width, height = cv2.boundingRect((self.cells != UNKNOWN).view(np.uint8))
+        known = self.centres(np.array([top, top + height - 1]), np.array([left, left + width - 1]))
+        return self.part(self.span(known, margin))
+
+
+def distance_from(mask: Array, resolution: float = RESOLUTION) -> Array:
+    """Metres from each cell to the nearest one in `mask`."""
+    cells = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return cells * np.float32(resolution)
+
+
+def dilate(mask: Array, cells: int = 1) -> Array:
+    kernel = np.ones((2 * cells + 1, 2 * cells + 1), np.uint8)
+    return cv2.dilate(mask.view(np.uint8), kernel).view(bool)
+
+
+def regions(mask: Array) -> Array:
+    """A number for each connected part of `mask`, and 0 elsewhere."""
+    return cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1]
+
+
+def wall_direction(grid: Grid) -> float:
+    """The direction, within 45 degrees of +x, that most walls run along or across."""
+    walls = cv2.GaussianBlur((grid.cells == OCCUPIED).astype(np.float32), (0, 0), 2)
+    across, up = cv2.Scharr(walls, -1, 1, 0), cv2.Scharr(walls, -1, 0, 1)
+    # To the fourth power, directions a right angle apart coincide.
+    votes = ((across + 1j * up) ** 4).sum() * np.exp(4j * grid.origin.yaw)
+    return float(np.angle(votes)) / 4

@@ -1,0 +1,1 @@
+"""Sites, places and objects in one SQLite file."""

@@ -1,0 +1,1 @@
+"""Driving routes through the base."""

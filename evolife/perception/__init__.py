@@ -1,0 +1,1 @@
+"""RGB-D frames to objects, signs and the floor that was seen."""

@@ -1,0 +1,77 @@
+"""An RGB-D frame, and the geometry between its pixels and the map."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evolife.geometry import Array, Pose
+
+MAX_DEPTH = 5.0  # depth cameras are too noisy to use beyond this
+
+
+@dataclass(frozen=True)
+class Lens:
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle of pixels. The right and bottom edges are exclusive."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    stamp: float  # seconds on the robot's clock
+    rgb: Array
+    depth: Array  # metres along the optical axis, aligned with `rgb`, and 0 where invalid
+    lens: Lens
+    camera: Array  # 4x4, from the optical frame (x right, y down, z ahead) to the map
+    pose: Pose  # of the robot
+
+    def points(self, mask: Array) -> Array:
+        """The map positions of the pixels in `mask` that have a usable depth."""
+        rows, columns = np.nonzero(mask & (self.depth > 0) & (self.depth <= MAX_DEPTH))
+        return self.unproject(columns, rows, self.depth[rows, columns])
+
+    def unproject(self, columns: Array, rows: Array, depth: Array) -> Array:
+        right = (columns - self.lens.cx) / self.lens.fx * depth
+        down = (rows - self.lens.cy) / self.lens.fy * depth
+        return np.stack([right, down, depth], axis=-1) @ self.camera[:3, :3].T + self.camera[:3, 3]
+
+    def project(self, points: Array) -> tuple[Array, Array]:
+        """The (column, row) and the depth at which map points would appear."""
+        local = (points - self.camera[:3, 3]) @ self.camera[:3, :3]
+        scaled = local[..., :2] / np.maximum(local[..., 2:], 1e-3)
+        return scaled * (self.lens.fx, self.lens.fy) + (self.lens.cx, self.lens.cy), local[..., 2]
+
+    def gap_behind(self, points: Array) -> Array:
+        """How far behind each point the surface is: negative if hidden, NaN if not measured."""
+        pixels, depth = self.project(points)
+        height, width = self.depth.shape
+        columns, rows = np.rint(pixels).astype(int).T
+        inside = (depth > 0) & (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+        measured = self.depth[rows.clip(0, height - 1), columns.clip(0, width - 1)]
+        return np.where(inside & (measured > 0), measured - depth, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    label: str
+    mask: Array
+    text: str = ""  # what a sign reads
+
+
+Detector = Callable[[Frame], list[Detection]]
+
+
+def no_detector(frame: Frame) -> list[Detection]:
+    return []

@@ -1,0 +1,152 @@
+"""Where an object is and how large, from depth."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import shapely
+
+from evolife import native
+from evolife.geometry import Array, Pose, heading, norm
+from evolife.perception.frame import Box, Frame
+
+VOXEL = 0.04
+CLUSTER_GAP = 0.15
+FLOOR_TOLERANCE = 0.04
+MOST_POINTS = 1500
+SLACK = 0.05  # how far a second measurement of a surface may stray from the first
+
+Verdict = Literal["present", "gone", "hidden", "out_of_view"]
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The space that an object was seen to fill."""
+
+    outline: Array  # convex, from above
+    bottom: float
+    top: float
+    spot: Array  # a point on its surface
+    seen_from: Pose  # from where `spot` was in plain sight
+
+    @property
+    def footprint(self) -> shapely.Geometry:
+        return shapely.multipoints(self.outline).convex_hull
+
+    @property
+    def size(self) -> tuple[float, float, float]:
+        """Length, width and height."""
+        corners = shapely.get_coordinates(self.footprint.buffer(1e-3).minimum_rotated_rectangle)
+        width, length = sorted(norm(np.diff(corners[:3], axis=0)))
+        return length, width, self.top - self.bottom
+
+    @property
+    def face(self) -> tuple[Pose, float]:
+        """Of something flat and upright: its middle, pointing away from the viewer, and width."""
+        spans = norm(self.outline[:, None] - self.outline[None])
+        one, other = self.outline[list(np.unravel_index(spans.argmax(), spans.shape))]
+        middle = Pose.at((one + other) / 2, heading(other - one) + math.pi / 2)
+        behind = abs(middle.bearing_to(self.seen_from.xy)) > math.pi / 2
+        return middle @ Pose(yaw=0 if behind else math.pi), float(spans.max())
+
+    def distance_from(self, pose: Pose) -> float:
+        return self.footprint.distance(shapely.Point(pose.xy))
+
+    def moved(self, transform: Pose) -> "Body":
+        return replace(
+            self,
+            outline=transform.apply(self.outline),
+            spot=np.append(transform.apply(self.spot[:2]), self.spot[2]),
+            seen_from=transform @ self.seen_from,
+        )
+
+    def touches(self, other: "Body") -> bool:
+        level = self.bottom < other.top + SLACK and other.bottom < self.top + SLACK
+        return level and self.footprint.distance(other.footprint) < 2 * SLACK
+
+    def joined(self, newer: "Body") -> "Body":
+        return replace(
+            newer,
+            outline=_hull(np.vstack([self.outline, newer.outline])),
+            bottom=min(self.bottom, newer.bottom),
+            top=max(self.top, newer.top),
+        )
+
+
+@dataclass(frozen=True)
+class Sighting:
+    label: str
+    text: str  # what a sign reads
+    box: Box
+    body: Body
+
+    @property
+    def is_door(self) -> bool:
+        return is_door(self.label)
+
+
+def is_door(label: str) -> bool:
+    return label.split()[-1:] == ["door"]
+
+
+def measure(frame: Frame, mask: Array, seed: Array | None = None) -> Body | None:
+    """The one connected surface in `mask`: the largest, or the one nearest to the point `seed`."""
+    points = frame.points(mask)
+    if not len(points):
+        return None
+    raised = points[np.abs(points[:, 2]) > FLOOR_TOLERANCE]
+    points = raised if len(raised) else points
+    points = points[:: 1 + len(points) // MOST_POINTS]
+
+    open3d = native.load("open3d")
+    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
+    cloud = cloud.voxel_down_sample(VOXEL)
+    clusters = np.asarray(cloud.cluster_dbscan(CLUSTER_GAP, min_points=1))
+    points = np.asarray(cloud.points)
+    if seed is None:
+        chosen = np.bincount(clusters).argmax()
+    else:
+        chosen = clusters[norm(points - seed).argmin()]
+    points = points[clusters == chosen]
+    spot = points[norm(points - points.mean(axis=0)).argmin()]
+    heights = points[:, 2]
+    return Body(_hull(points[:, :2]), float(heights.min()), float(heights.max()), spot, frame.pose)
+
+
+def measure_box(frame: Frame, box: Box) -> Body | None:
+    """The object in the middle of a box, apart from the floor and the background around it."""
+    mask = np.zeros(frame.depth.shape, bool)
+    mask[box.top : box.bottom, box.left : box.right] = True
+    middle = np.zeros_like(mask)
+    across, down = (box.right - box.left) // 3, (box.bottom - box.top) // 3
+    middle[box.top + down : box.bottom - down, box.left + across : box.right - across] = True
+    points = frame.points(middle)
+    if not len(points):
+        return None
+    ranges = norm(points - frame.camera[:3, 3])
+    seed = points[ranges.argsort()[len(points) // 4]]
+    # A wall joins what stands against it, so take nothing much deeper than the box is large.
+    depth = float(frame.project(seed)[1])
+    extent = max(box.right - box.left, box.bottom - box.top) * depth / frame.lens.fx
+    return measure(frame, mask & (frame.depth < depth + extent / 2), seed)
+
+
+def check(frame: Frame, body: Body) -> Verdict:
+    """Whether depth still shows a surface where `body` was."""
+    points = frame.points(np.ones(frame.depth.shape, bool))
+    # The lowest slice is left out: it holds the floor or the table that the object stood on.
+    points = points[(points[:, 2] > body.bottom + SLACK / 2) & (points[:, 2] < body.top + SLACK)]
+    if shapely.contains_xy(body.footprint.buffer(SLACK / 2), *points[:, :2].T).sum() >= 8:
+        return "present"
+    gap = frame.gap_behind(body.spot[None])[0]
+    if np.isnan(gap):
+        return "out_of_view"
+    if gap < -2 * SLACK:
+        return "hidden"
+    flat = body.top - body.bottom < SLACK
+    return "present" if flat and gap < 2 * SLACK else "gone"
+
+
+def _hull(points: Array) -> Array:
+    return shapely.get_coordinates(shapely.multipoints(points).convex_hull.simplify(0.01))

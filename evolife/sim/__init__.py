@@ -1,0 +1,1 @@
+"""The embedded simulator. It knows ground truth, so the agent may not import it."""

@@ -1,0 +1,102 @@
+"""The whole robot in one process: the five services and the agent, on the simulator."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from evolife.agent.loop import Agent
+from evolife.agent.planners import Planner
+from evolife.agent.workspace import Services
+from evolife.config import Config
+from evolife.geometry import Pose
+from evolife.help.service import HelpService
+from evolife.memory.service import MemoryService
+from evolife.motion.service import MotionService
+from evolife.perception.frame import no_detector
+from evolife.perception.service import Keyframe, PerceptionService
+from evolife.ports import STEP_SPEED, Ending, Person
+from evolife.sim.driver import PERIOD, Behaviour, Code, Driver
+from evolife.sim.person import SimulatedPerson
+from evolife.sim.simulator import Simulator
+from evolife.sim.world import World
+from evolife.waypoints.service import WaypointsService
+
+
+class SimulatedBase:
+    """Time passes only while something waits, so a run is as fast as the computer, and repeats."""
+
+    def __init__(self, simulator: Simulator, radius: float, on_step: Callable[[], None]) -> None:
+        self._simulator, self._on_step = simulator, on_step
+        self._driver = Driver(simulator, radius)
+        self._behaviour: Behaviour | None = None
+
+    def navigate(self, goal: Pose) -> None:
+        self._behaviour = self._driver.navigate(goal)
+
+    def spin(self, angle: float) -> None:
+        self._behaviour = self._driver.spin(angle)
+
+    def drive(self, distance: float) -> None:
+        self._behaviour = self._driver.drive(distance, STEP_SPEED if distance > 0 else -STEP_SPEED)
+
+    def wait(self, seconds: float) -> Ending | None:
+        for _ in range(round(seconds / PERIOD)):
+            try:
+                velocity = next(self._behaviour) if self._behaviour else (0.0, 0.0)
+            except StopIteration as end:
+                self._behaviour = None
+                return "arrived" if end.value == Code.NONE else "failed"
+            self._simulator.step(*velocity, PERIOD)
+            self._on_step()
+        return None
+
+    def stop(self) -> None:
+        self._behaviour = None
+
+
+class Nobody:
+    def ask(self, question: str, timeout: float) -> None:
+        return None
+
+
+class EmbeddedRobot:
+    """One day of a robot's life. Use it in a `with` block."""
+
+    def __init__(
+        self,
+        world: World,
+        config: Config,
+        person: Person | None = None,
+        planner: Callable[[str], Planner] | None = None,
+    ) -> None:
+        with ExitStack() as stack:
+            self.simulator = simulator = Simulator(world)
+            stack.callback(simulator.close)
+            self.guide = SimulatedPerson(simulator)
+            waypoints = WaypointsService(simulator, config.robot)
+            memory = MemoryService(
+                Path(config.memory).expanduser(),
+                simulator,
+                lambda grid, _: waypoints.set_remembered_map(grid),
+            )
+            stack.callback(memory.close)
+
+            def on_keyframe(keyframe: Keyframe) -> None:
+                waypoints.add_keyframe(keyframe)
+                memory.add_keyframe(keyframe)
+
+            detector = simulator.labels if config.detector == "labels" else no_detector
+            perception = PerceptionService(simulator, detector, config.robot, on_keyframe)
+            base = SimulatedBase(simulator, config.robot.radius, perception.watch)
+            motion = MotionService(base, simulator, waypoints)
+            help_service = HelpService(person or self.guide)
+            self.services = Services(perception, waypoints, motion, help_service, memory)
+            self.agent = Agent(self.services, config, planner)
+            self._stack = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()

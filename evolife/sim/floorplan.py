@@ -1,0 +1,138 @@
+"""A world's true geometry from above: walls, doorways, where the robot fits, and shortest paths."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from evolife.geometry import Array, Pose, heading, norm
+from evolife.mapping.costmap import Costmap
+from evolife.mapping.grid import Grid
+from evolife.sim.world import Door, Object, Room, Target, World
+
+WALL = 0.1
+ROBOT_RADIUS = 0.18
+ROBOT_HEIGHT = 1.2
+REACH = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Doorway:
+    room: Room
+    door: Door
+    pose: Pose  # on the wall's centre line, with +x along it and +y out of the room
+
+    def across(self, extra: float = 0.0) -> shapely.LineString:
+        half = self.door.width / 2 + extra
+        return shapely.LineString(self.pose.apply([[-half, 0], [half, 0]]))
+
+    @property
+    def leaf(self) -> shapely.Polygon:
+        return self.across().buffer(WALL / 4, cap_style="flat")
+
+
+class FloorPlan:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.floor = shapely.union_all([room.floor.buffer(1e-3) for room in world.rooms])
+        self.doorways = [_doorway(room, door) for room in world.rooms for door in room.doors]
+        openings = shapely.union_all(
+            [way.across(WALL / 2).buffer(WALL, cap_style="flat") for way in self.doorways]
+        )
+        glass = shapely.union_all([r.floor.exterior for r in world.rooms if r.walls == "glass"])
+        solid = shapely.union_all(
+            [room.floor.exterior for room in world.rooms if room.walls == "solid"]
+            + [shapely.LineString(wall) for wall in world.walls]
+        )
+        self.solid_walls = list(_segments(solid.difference(openings)))
+        self.glass_walls = list(
+            _segments(glass.difference(solid.buffer(1e-3)).difference(openings))
+        )
+        lines = [shapely.LineString(wall) for wall in self.solid_walls + self.glass_walls]
+        self.walls = shapely.union_all(shapely.buffer(lines, WALL / 2, cap_style="square"))
+        furniture = [thing.footprint for thing in world.objects if thing.base < ROBOT_HEIGHT]
+        self.open_floor = self.floor.difference(shapely.union_all([self.walls, *furniture]))
+
+    @cached_property
+    def standing_room(self) -> shapely.Geometry:
+        """Where the robot's centre can be, with every door open."""
+        room = self.open_floor.buffer(-ROBOT_RADIUS)
+        shapely.prepare(room)
+        return room
+
+    def nearest_free(self, point: Array) -> Array:
+        roomy = self.standing_room.buffer(-0.07)
+        if roomy.is_empty:
+            return point
+        return np.array(shapely.shortest_line(roomy, shapely.Point(point)).coords[0])
+
+    def room_at(self, point: Array) -> Room | None:
+        """The smallest room around a point: rooms may lie inside a hall."""
+        around = [r for r in self.world.rooms if shapely.intersects_xy(r.floor, *point)]
+        return min(around, key=lambda room: room.floor.area, default=None)
+
+    def arrived(self, points: Array, targets: Sequence[Target]) -> Array:
+        """Which points are in a target room, or within reach of an object with no wall between."""
+        done = np.zeros(len(points), bool)
+        for target in targets:
+            if isinstance(target, Room):
+                done |= shapely.contains_xy(self._own_floor(target), *points.T)
+            else:
+                done |= self._beside(points, target)
+        return done
+
+    def shortest_path(self, start: Array, targets: Sequence[Target]) -> Array | None:
+        """To the nearest spot that counts as arrived. Shut doors count as open."""
+        if self.arrived(start[None], targets)[0]:
+            return np.array([start, start])
+        costmap, cells = self._costmap
+        goal = np.zeros(costmap.cost.shape, bool)
+        goal[np.isfinite(costmap.cost)] = self.arrived(cells, targets)
+        path = costmap.cheapest(cells[norm(cells - start).argmin()], goal)
+        return None if path is None else np.vstack([start, path[1:]])
+
+    @cached_property
+    def _costmap(self) -> tuple[Costmap, Array]:
+        grid = Grid.around(np.reshape(self.floor.bounds, (2, 2)), 0.2)
+        centres = grid.centres(*np.indices(grid.cells.shape))
+        fits = shapely.contains_xy(self.standing_room, centres[..., 0], centres[..., 1])
+        return Costmap(grid, np.where(fits, 1.0, np.inf)), centres[fits]
+
+    def _own_floor(self, room: Room) -> shapely.Geometry:
+        inner = [r.floor for r in self.world.rooms if r is not room and room.floor.covers(r.floor)]
+        return room.floor.difference(shapely.union_all(inner))
+
+    def _beside(self, points: Array, thing: Object) -> Array:
+        footprint = thing.footprint
+        exposed = footprint.difference(self.walls.buffer(0.01))
+        near = norm(points - thing.at) < REACH + max(thing.size)
+        if exposed.is_empty:
+            return np.zeros(len(points), bool)
+        spots = shapely.points(points[near])
+        shapely.prepare(self.walls)
+        in_sight = ~shapely.intersects(self.walls, shapely.shortest_line(spots, exposed))
+        near[near] = in_sight & (shapely.distance(spots, footprint) <= REACH)
+        return near
+
+
+def _doorway(room: Room, door: Door) -> Doorway:
+    spot = shapely.Point(door.at)
+    outline = shapely.geometry.polygon.orient(room.floor, -1).exterior
+    side = shapely.LineString(
+        min(_segments(outline), key=lambda ends: shapely.LineString(ends).distance(spot))
+    )
+    start, end = np.array(side.coords)
+    middle = np.array(side.interpolate(side.project(spot)).coords[0])
+    return Doorway(room, door, Pose.at(middle, heading(end - start)))
+
+
+def _segments(lines: shapely.Geometry) -> Iterator[Array]:
+    for line in shapely.get_parts(lines):
+        points = shapely.get_coordinates(line)
+        yield from (
+            ends
+            for ends in np.stack([points[:-1], points[1:]], 1)
+            if norm(np.diff(ends, axis=0)) > 1e-4
+        )

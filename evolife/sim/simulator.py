@@ -1,0 +1,132 @@
+"""A robot in a world. Its sensors answer in a map frame that starts wherever it woke up."""
+
+import math
+
+import numpy as np
+import shapely
+
+from evolife.errors import Failure, InputError
+from evolife.geometry import Array, Pose, norm
+from evolife.mapping.grid import Grid
+from evolife.mapping.scan import Scan
+from evolife.perception.frame import Detection, Frame
+from evolife.sim.floorplan import ROBOT_RADIUS, Doorway, FloorPlan
+from evolife.sim.optics import CAMERA_MOUNT, LENS, LIDAR_ANGLES, LIDAR_RANGE, Optics
+from evolife.sim.scene import Scene
+from evolife.sim.world import World
+
+TOP_SPEED, TOP_TURN_RATE = 1.0, 2.0
+LIDAR_NOISE = 0.005
+MAP_EVERY = 0.25  # metres
+
+
+class Simulator:
+    def __init__(self, world: World) -> None:
+        self.plan = FloorPlan(world)
+        self.true_pose = world.start.pose
+        self.shut = {doorway for doorway in self.plan.doorways if doorway.door.shut}
+        if not self._fits(self.true_pose):
+            raise InputError(f"The robot does not fit at its start, {list(world.start.at)}.")
+        self.time = 0.0
+        self._to_map = self.true_pose.inverse()
+        self._track = [self.true_pose.xy]
+        self._noise = np.random.default_rng(0)
+        self._grid = Grid.around(np.zeros((1, 2)), 1.0)
+        self._optics = Optics(Scene(self.plan))
+        self._mapped_at = self.true_pose.xy
+        # What the sensors show is kept until the robot or a door moves.
+        self._map: Grid | None = None
+        self._ranges: Array | None = None
+        self._view: tuple[Array, Array, list[Detection]] | None = None
+        self._doors_moved()
+
+    def step(self, speed: float, turn_rate: float, seconds: float) -> None:
+        """Drives the differential base. It stops against what it hits, and can still turn."""
+        self.time += seconds
+        distance = min(max(speed, -TOP_SPEED), TOP_SPEED) * seconds
+        half_turn = Pose(yaw=min(max(turn_rate, -TOP_TURN_RATE), TOP_TURN_RATE) * seconds / 2)
+        if not distance and not half_turn.yaw:
+            return
+        moved = self.true_pose @ half_turn @ Pose(distance) @ half_turn
+        if not distance or self._fits(moved):
+            self.true_pose = moved
+        else:
+            self.true_pose = Pose.at(self.true_pose.xy, moved.yaw)
+        self._ranges = self._view = None
+        if self.true_pose.distance_to(self._track[-1]) > 1e-6:
+            self._track.append(self.true_pose.xy)
+        if self.true_pose.distance_to(self._mapped_at) >= MAP_EVERY:
+            self._extend_map()
+
+    def set_door(self, doorway: Doorway, shut: bool) -> None:
+        if shut and doorway.leaf.distance(shapely.Point(self.true_pose.xy)) < ROBOT_RADIUS:
+            raise Failure("blocked", f"The robot stands in the door of {doorway.room.name}.")
+        (self.shut.add if shut else self.shut.discard)(doorway)
+        self._doors_moved()
+
+    def set_doors_of(self, room: str, shut: bool) -> None:
+        rooms = self.plan.world.named(room)
+        doorways = [way for way in self.plan.doorways if any(way.room is r for r in rooms)]
+        if not doorways:
+            raise Failure("not_found", f"There is no room named {room} with a door.")
+        for doorway in doorways:
+            self.set_door(doorway, shut)
+
+    def take_track(self) -> Array:
+        """The true path since the last call, in the world frame."""
+        track, self._track = np.array(self._track), [self.true_pose.xy]
+        return track
+
+    def pose(self) -> Pose:
+        return self._to_map @ self.true_pose
+
+    def ranges(self) -> Array:
+        if self._ranges is None:
+            noise = self._noise.normal(0, LIDAR_NOISE, len(LIDAR_ANGLES))
+            self._ranges = self._optics.ranges(self.true_pose) + noise
+        return self._ranges
+
+    def scan(self) -> Scan:
+        pose, ranges = self.pose(), self.ranges()
+        beams = np.column_stack([np.cos(LIDAR_ANGLES), np.sin(LIDAR_ANGLES)])
+        ends = pose.apply(beams * np.minimum(ranges, LIDAR_RANGE)[:, None])
+        return Scan(pose.xy, ends, np.isfinite(ranges))
+
+    def map(self) -> Grid:
+        """What a faultless SLAM would have built from the scans so far."""
+        if self._map is None:
+            known = self._grid.trimmed()
+            self._map = known.holding(known.cells.copy())
+        return self._map
+
+    def frame(self) -> Frame:
+        pose, (rgb, depth, _) = self.pose(), self._look()
+        return Frame(self.time, rgb, depth, LENS, pose.matrix @ CAMERA_MOUNT, pose)
+
+    def labels(self, frame: Frame) -> list[Detection]:
+        """The `labels` detector, for the frame that was just taken."""
+        return self._look()[2]
+
+    def close(self) -> None:
+        self._optics.close()
+
+    def _look(self) -> tuple[Array, Array, list[Detection]]:
+        self._view = self._view or self._optics.capture(self.true_pose)
+        return self._view
+
+    def _fits(self, pose: Pose) -> bool:
+        near = [way for way in self.shut if norm(way.pose.xy - pose.xy) < way.door.width + 1]
+        gap = min((way.leaf.distance(shapely.Point(pose.xy)) for way in near), default=math.inf)
+        return gap >= ROBOT_RADIUS and shapely.contains_xy(self.plan.standing_room, pose.x, pose.y)
+
+    def _doors_moved(self) -> None:
+        self._optics.set_doors([doorway in self.shut for doorway in self.plan.doorways])
+        self._ranges = self._view = None
+        self._extend_map()
+
+    def _extend_map(self) -> None:
+        scan = self.scan()
+        self._grid = self._grid.grown(np.vstack([scan.ends - 1, scan.ends + 1]), 3.0)
+        scan.draw(self._grid)
+        self._map = None
+        self._mapped_at = self.true_pose.xy

@@ -1,0 +1,1 @@
+"""The working map, routes across it and candidates to drive to."""

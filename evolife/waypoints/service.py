@@ -1,0 +1,83 @@
+"""The waypoints service."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from evolife.config import RobotConfig
+from evolife.geometry import Array, Pose
+from evolife.mapping.grid import FREE, UNKNOWN, Grid
+from evolife.perception.service import Keyframe
+from evolife.ports import Sensors
+from evolife.waypoints.candidates import Candidate, propose
+from evolife.waypoints.routes import Goal, Route, Router
+from evolife.waypoints.working_map import Snapshot, WorkingMap
+
+TRAIL_POINTS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    grid: Grid
+    looked: Grid  # FREE where the camera has looked
+    trail: Array
+    pose: Pose
+
+
+class Waypoints(Protocol):
+    def candidates(self, since: float) -> list[Candidate]:
+        """`since` is when the search began, on the robot's clock."""
+
+    def route(self, goal: Goal) -> Route: ...
+
+    def room_to_move(self, distance: float) -> float:
+        """How much of a straight move is clear. Negative is backwards."""
+
+    def mark_obstacle(self, at: Pose) -> None: ...
+
+    def overview(self) -> Overview: ...
+
+
+class WaypointsService:
+    def __init__(self, sensors: Sensors, robot: RobotConfig) -> None:
+        self._sensors = sensors
+        self._map = WorkingMap(robot.radius)
+        self._router = Router()
+        self._trail: deque[Array] = deque(maxlen=TRAIL_POINTS)
+
+    def add_keyframe(self, keyframe: Keyframe) -> None:
+        self._map.add(keyframe)
+        if not self._trail or keyframe.pose.distance_to(self._trail[-1]) > 0.1:
+            self._trail.append(keyframe.pose.xy)
+
+    def set_remembered_map(self, grid: Grid | None) -> None:
+        self._map.remember(grid)
+
+    def candidates(self, since: float) -> list[Candidate]:
+        snapshot, pose = self._now()
+        return propose(snapshot, pose, np.array([*self._trail, pose.xy]), since)
+
+    def route(self, goal: Goal) -> Route:
+        return self._router.route(*self._now(), goal)
+
+    def room_to_move(self, distance: float) -> float:
+        snapshot, pose = self._now()
+        steps = np.linspace(0, distance, math.ceil(abs(distance) / 0.025) + 1)
+        points = pose.apply(np.outer(steps, [1, 0]))
+        clear = np.isfinite(snapshot.costmap.at(points)) & (snapshot.grid.at(points) == FREE)
+        return float(steps[max(clear.cumprod().sum() - 1, 0)])
+
+    def mark_obstacle(self, at: Pose) -> None:
+        self._map.mark_obstacle(at.xy)
+
+    def overview(self) -> Overview:
+        snapshot, pose = self._now()
+        looked = snapshot.grid.holding(np.where(snapshot.looked, FREE, UNKNOWN).astype(np.int8))
+        return Overview(snapshot.grid.trimmed(), looked, np.array([*self._trail, pose.xy]), pose)
+
+    def _now(self) -> tuple[Snapshot, Pose]:
+        today, scan, pose = self._sensors.map(), self._sensors.scan(), self._sensors.pose()
+        return self._map.snapshot(today, scan, pose.xy), pose

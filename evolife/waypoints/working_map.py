@@ -1,0 +1,106 @@
+"""The grid that routes are planned on: today's map, the remembered one, depth and the last scan."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evolife.geometry import Array, norm
+from evolife.mapping.costmap import Costmap
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate, distance_from
+from evolife.mapping.scan import Scan
+from evolife.perception.service import Keyframe
+
+BORDER = 2.0  # unknown floor kept around the maps, so that a goal just beyond them has a route
+BLIND_SPOT = 1.3  # the floor this near is below the camera's view, and counts as looked at
+CLOSE_LOOK = 2.5
+NEVER = -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The working map at one moment. The arrays all have the grid's layout."""
+
+    grid: Grid
+    costmap: Costmap  # of what is in the way now; it takes unknown floor for free
+    clearance: Array
+    openable: Array  # shut doors, and floor that was once seen to be open
+    looked: Array
+    looked_closely_at: Array
+
+
+class WorkingMap:
+    def __init__(self, radius: float) -> None:
+        self._radius = radius
+        self._layout: Grid | None = None
+        self._remembered: Grid | None = None
+        self._depth = np.zeros((1, 1), np.uint8)
+        self._was_open = np.zeros((1, 1), np.uint8)
+        self._looked = np.zeros((1, 1), np.uint8)
+        self._looked_closely_at = np.full((1, 1), NEVER)
+
+    def remember(self, grid: Grid | None) -> None:
+        """Sets the saved map of this site, in today's frame."""
+        self._remembered = grid
+        self._was_open[:] = 0
+        if grid is not None:
+            layout = self._cover(grid.corners)
+            self._was_open[self._roomy(grid.onto(layout))] = 1
+
+    def add(self, keyframe: Keyframe) -> None:
+        layout = self._cover(keyframe.seen.corners)
+        span = layout.span(np.vstack([keyframe.seen.corners, keyframe.pose.xy]), BLIND_SPOT)
+        window = layout.part(span)
+        seen = keyframe.seen.onto(window)
+        ranges = norm(window.centres(*np.indices(seen.shape)) - keyframe.pose.xy)
+        looked = (seen != UNKNOWN) | (ranges < BLIND_SPOT)
+        self._depth[span][seen == FREE] = 0
+        self._depth[span][seen == OCCUPIED] = 1
+        self._looked[span][looked] = 1
+        self._looked_closely_at[span][looked & (ranges < CLOSE_LOOK)] = keyframe.stamp
+        for sighting in keyframe.sightings:
+            if sighting.is_door:
+                middle, width = sighting.body.face
+                side = max(width / 2 - self._radius - 0.1, layout.resolution)
+                passage = middle.apply(np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]]) * (0.5, side))
+                if width > 2 * self._radius:
+                    layout.holding(self._was_open).fill(passage, 1)
+
+    def mark_obstacle(self, point: Array) -> None:
+        """Something that no sensor shows. It goes when the camera sees the floor there."""
+        layout = self._cover(point[None])
+        self._depth[layout.span(point, layout.resolution)] = 1
+
+    def snapshot(self, today: Grid, scan: Scan, robot: Array) -> Snapshot:
+        layout = self._cover(np.vstack([today.corners, robot]))
+        grid = layout.holding(today.onto(layout))
+        scan.draw(grid)  # a map is slow to show a door that has just moved, or never does
+        # Depth keeps only what the lidar misses, since the lidar is far quicker to clear a cell.
+        self._depth[dilate(grid.cells == OCCUPIED)] = 0
+        overhangs = self._depth.view(bool)
+        grid.cells[overhangs] = OCCUPIED
+        self._was_open[self._roomy(grid.cells)] = 1
+        if self._remembered is not None:
+            np.copyto(grid.cells, self._remembered.onto(layout), where=grid.cells == UNKNOWN)
+        underfoot = grid.cells[grid.span(robot, self._radius / 2)]
+        underfoot[:] = FREE
+        costmap, clearance = Costmap.inflate(grid, self._radius, robot)
+        openable = self._was_open.view(bool) & ~overhangs
+        looked = self._looked.view(bool)
+        return Snapshot(grid, costmap, clearance, openable, looked, self._looked_closely_at)
+
+    def _roomy(self, cells: Array) -> Array:
+        return distance_from(cells != FREE) > self._radius + 0.1
+
+    def _cover(self, points: Array) -> Grid:
+        """Grows the layers until they hold `points` and a border."""
+        old = self._layout
+        wanted = np.vstack([points - BORDER, points + BORDER])
+        if old is not None and old.contains(wanted).all():
+            return old
+        old = old or Grid.around(points[:1]).part((slice(0, 1), slice(0, 1)))
+        self._layout = layout = old.grown(wanted, 1.0)
+        self._depth = old.holding(self._depth).onto(layout, 0)
+        self._was_open = old.holding(self._was_open).onto(layout, 0)
+        self._looked = old.holding(self._looked).onto(layout, 0)
+        self._looked_closely_at = old.holding(self._looked_closely_at).onto(layout, NEVER)
+        return layout

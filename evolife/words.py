@@ -1,0 +1,86 @@
+"""Comparing names as people say them, and finding the goals that a request names."""
+
+import re
+import unicodedata
+
+from evolife.errors import InputError
+
+LONGEST_TASK = 2000
+LEAD_IN = set(
+    """a also an and are at back bring can come could do drive fetch finally find first for get
+    go head i i'd in inside into is kindly lead let's like locate look looking me move
+    navigate need nearest closest next now on onto over please reach return robot search see
+    show take that the there to towards us visit walk want way we where where's will would
+    you""".split()
+)
+OWNERS = {"my", "our", "your", "his", "her", "their"}
+QUALIFIERS = set(
+    """again behind beside by for from in inside near next now on opposite please thanks that
+    under which with""".split()
+)
+GENERIC = {"room", "the"}
+STAGE_BREAK = re.compile(r"\b(?:then|after that|afterwards|and(?= (?:go|find|come|return)\b))\b|;")
+
+
+def words(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
+    # Split on what separates words, since \w leaves out the vowel marks of many scripts.
+    return [word for word in re.split(r"[\s!-&(-/:-@\[-`{-~\u2010-\u2027\u3002]+", plain) if word]
+
+
+def stems(name: str) -> list[str]:
+    """The words that tell one name from another: "Room 625" and "625" have the same."""
+    said = words(name)
+    kept = [word for word in said if word not in GENERIC] or said
+    return [word.removesuffix("s") if len(word) > 3 else word for word in kept]
+
+
+def same_name(one: str, other: str) -> bool:
+    """Spacing does not matter: "armchair" is "arm chair", and "bed" is not "bed room"."""
+    if "".join(words(one)).removesuffix("s") == "".join(words(other)).removesuffix("s"):
+        return True
+    numbered = any(character.isdigit() for character in one)
+    return numbered and stems(one) == stems(other)
+
+
+def same_kind(one: str, other: str) -> bool:
+    """One name ends in the other, as "dining table" does in "table"."""
+    short, long = sorted((stems(one), stems(other)), key=len)
+    return bool(short) and long[-len(short) :] == short
+
+
+def relevance(name: str, text: str) -> float:
+    """The share of a name's words that `text` uses."""
+    said = stems(text)
+    heard = {*said, *map("".join, zip(said, said[1:], strict=False))}
+    parts = stems(name)
+    if "".join(parts) in heard:
+        return 1.0
+    return sum(part in heard for part in parts) / max(len(parts), 1)
+
+
+def goals(request: str) -> list[str]:
+    """ "Find my mug, then go back to room 625" names "my mug" and "room 625"."""
+    found = []
+    for stage in STAGE_BREAK.split(request.casefold()):
+        said = words(stage)
+        while said and said[0] in LEAD_IN:
+            determined = said.pop(0) in ("the", "a", "an")
+            if determined and said[:1] not in (["nearest"], ["closest"], ["way"]):
+                break  # what follows is the name, even "back door" or "show room"
+        end = next((n for n, word in enumerate(said) if n and word in QUALIFIERS), len(said))
+        if said:
+            found.append(" ".join(said[:end]))
+    return found
+
+
+def without_owner(name: str) -> str:
+    return " ".join(word for word in words(name) if word not in OWNERS)
+
+
+def check_task(text: str) -> str:
+    if len(text) > LONGEST_TASK:
+        raise InputError(f"The task is longer than the limit of {LONGEST_TASK} characters.")
+    if not words(text):
+        raise InputError('The task is empty. Say where to go, as in "Go to the kitchen".')
+    return " ".join(text.split())

@@ -1,0 +1,125 @@
+"""Blocking calls to other nodes, for any thread but the spinning one. Every wait has a limit."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from rclpy.action import ActionClient
+from rclpy.task import Future
+
+from evolife.cancel import POLL_SECONDS, Cancel
+from evolife.errors import Failure
+from evolife_ros.convert import fill, from_message
+from evolife_ros.node import Node
+
+PATIENCE = 20.0  # seconds, and long enough for a node that is still starting
+T = TypeVar("T")
+
+
+def wait_until(ready: Callable[[], T | None], missing: str, limit: float = PATIENCE) -> T:
+    """For state that raises no event, such as the graph and TF."""
+    deadline = time.monotonic() + limit
+    while not (value := ready()):
+        if time.monotonic() > deadline:
+            raise Failure("unavailable", f"Waited {limit:g} s for {missing}.")
+        time.sleep(POLL_SECONDS / 4)
+    return value
+
+
+def event_of(future: Future) -> threading.Event:
+    done = threading.Event()
+    future.add_done_callback(lambda _: done.set())
+    return done
+
+
+def _unwrap(response: Any) -> Any:
+    if response.failure.status:
+        raise Failure(response.failure.status, response.failure.message)
+    return from_message(getattr(response, "result", None))
+
+
+class ServiceCall:
+    def __init__(self, node: Node, name: str, kind: Any) -> None:
+        self._name, self._kind = name, kind
+        self._client = node.create_client(kind, name)
+
+    def ready(self) -> bool:
+        return self._client.service_is_ready()
+
+    def __call__(self, *arguments: Any) -> Any:
+        wait_until(self.ready, f"the service {self._name}")
+        request = fill(self._kind.Request(), *arguments)
+        # Longer than the server's own patience, so that its more precise error gets here first.
+        limit = 1.5 * PATIENCE + getattr(request, "timeout", 0)
+        future = self._client.call_async(request)
+        if not event_of(future).wait(limit):
+            self._client.remove_pending_request(future)
+            raise Failure("unavailable", f"The service {self._name} gave no answer in {limit:g} s.")
+        return _unwrap(future.result())
+
+
+class ActionCall:
+    def __init__(self, node: Node, name: str, kind: Any) -> None:
+        self.name, self._node, self._kind = name, node, kind
+        self._client = ActionClient(node, kind, name)
+
+    def ready(self) -> bool:
+        return self._client.server_is_ready()
+
+    def send(self, goal: Any, on_feedback: Callable[[Any], None] | None = None) -> "SentGoal":
+        """Returns once the goal is accepted. Nav2 rejects goals until it is active, so we retry."""
+        wait_until(self.ready, f"the action {self.name}")
+        return wait_until(lambda: self._offer(goal, on_feedback), f"{self.name} to take a goal")
+
+    def _offer(self, goal: Any, on_feedback: Callable[[Any], None] | None) -> "SentGoal | None":
+        abandoned = threading.Event()
+
+        # rclpy's action client is not safe to use from two threads, so the spinning one does it.
+        async def offer() -> SentGoal | None:
+            handle = await self._client.send_goal_async(goal, on_feedback)
+            if handle.accepted and abandoned.is_set():
+                handle.cancel_goal_async()
+            return SentGoal(self, self._node, handle) if handle.accepted else None
+
+        task = self._node.spinner.create_task(offer)
+        if not event_of(task).wait(PATIENCE):
+            abandoned.set()
+            raise Failure("unavailable", f"The action {self.name} gave no answer.")
+        if task.result() is None:
+            time.sleep(0.2)
+        return task.result()
+
+    def run(self, *fields: Any, cancel: Cancel, report: Callable[[Any], None] | None = None) -> Any:
+        """Runs one of our own actions to its end, which `cancel` brings forward."""
+
+        def on_feedback(message: Any) -> None:
+            if report:
+                report(from_message(message.feedback.decision))
+
+        goal = self.send(fill(self._kind.Goal(), *fields), on_feedback)
+        try:
+            while not goal.wait(POLL_SECONDS) and not cancel.due:
+                pass
+        finally:
+            goal.cancel()
+        return _unwrap(goal.result.result().result)
+
+
+class SentGoal:
+    def __init__(self, action: ActionCall, node: Node, handle: Any) -> None:
+        self._action, self._node, self._handle = action, node, handle
+        self.result = handle.get_result_async()
+        self._ended = event_of(self.result)
+
+    def wait(self, seconds: float) -> bool:
+        """True once the goal has ended."""
+        if not self._ended.wait(seconds) and not self._action.ready():
+            raise Failure("unavailable", f"The action {self._action.name} went away mid-goal.")
+        return self._ended.is_set()
+
+    def cancel(self) -> None:
+        """Returns once the goal has ended."""
+        if not self._ended.is_set():
+            self._node.spinner.create_task(self._handle.cancel_goal_async)
+            wait_until(lambda: self.wait(POLL_SECONDS), f"{self._action.name} to cancel its goal")

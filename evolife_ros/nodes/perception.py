@@ -1,0 +1,24 @@
+"""The perception node."""
+
+from evolife.perception.frame import no_detector
+from evolife.perception.service import Keyframe, PerceptionService
+from evolife_ros import graph, interfaces, msg
+from evolife_ros.convert import to_message
+from evolife_ros.node import Node
+from evolife_ros.sensors import CAMERA, RosSensors
+
+WATCH_PERIOD = 0.2
+
+
+def build(node: Node) -> None:
+    labelled = node.config.detector == "labels"
+    sensors = RosSensors(node, (*CAMERA, graph.LABELS) if labelled else CAMERA)
+    keyframes = node.create_publisher(msg.Keyframe, graph.KEYFRAMES, 20)
+
+    def publish(keyframe: Keyframe) -> None:
+        keyframes.publish(to_message(keyframe, "evolife_ros/Keyframe"))
+
+    detector = sensors.labels if labelled else no_detector
+    service = PerceptionService(sensors, detector, node.config.robot, publish)
+    node.serve(service, interfaces.PERCEPTION)
+    node.repeat(service.watch, WATCH_PERIOD)

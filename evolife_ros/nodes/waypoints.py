@@ -1,0 +1,24 @@
+"""The waypoints node."""
+
+from nav_msgs.msg import OccupancyGrid
+
+from evolife.waypoints.service import WaypointsService
+from evolife_ros import graph, interfaces
+from evolife_ros.convert import from_message, grid_of
+from evolife_ros.msg import Keyframe
+from evolife_ros.node import LATCHED, Node
+from evolife_ros.sensors import LIDAR_AND_MAP, RosSensors
+
+
+def build(node: Node) -> None:
+    service = WaypointsService(RosSensors(node, LIDAR_AND_MAP), node.config.robot)
+
+    def on_keyframe(message: Keyframe) -> None:
+        node.queue(service.add_keyframe, from_message(message))
+
+    def on_remembered_map(message: OccupancyGrid) -> None:
+        node.queue(service.set_remembered_map, grid_of(message) if message.data else None)
+
+    node.create_subscription(Keyframe, graph.KEYFRAMES, on_keyframe, 20)
+    node.create_subscription(OccupancyGrid, graph.REMEMBERED_MAP, on_remembered_map, LATCHED)
+    node.serve(service, interfaces.WAYPOINTS)

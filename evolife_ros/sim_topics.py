@@ -1,0 +1,101 @@
+"""The simulated robot's topics."""
+
+import array
+from itertools import count
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, LaserScan
+from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
+
+from evolife.geometry import Pose
+from evolife.mapping.grid import Grid
+from evolife.sim import optics
+from evolife.sim.driver import PERIOD
+from evolife.sim.simulator import Simulator
+from evolife_ros import graph
+from evolife_ros.convert import grid_message, image_message, pose_message, stamp_at, stamped
+from evolife_ros.msg import Labels
+from evolife_ros.node import LATCHED, Node
+from evolife_ros.sensors import TOPICS
+
+CAMERA_EVERY, MAP_EVERY = 3, 10  # steps
+CAMERA_FRAME = "camera_optical_frame"
+
+
+class SimTopics:
+    def __init__(self, node: Node, simulator: Simulator) -> None:
+        self._simulator, self._steps = simulator, count()
+        self._publishers = {
+            topic: node.create_publisher(kind, topic, LATCHED if topic == graph.MAP else 5)
+            for topic, (kind, _) in {**TOPICS, "odom": (Odometry, None)}.items()
+        }
+        self._clock = node.create_publisher(Clock, "/clock", 1)
+        self._tf = TransformBroadcaster(node)
+        self._static_tf = StaticTransformBroadcaster(node)
+        lidar = np.eye(4)
+        lidar[2, 3] = optics.LIDAR_HEIGHT
+        mounts = {"base_footprint": np.eye(4), "laser": lidar, CAMERA_FRAME: optics.CAMERA_MOUNT}
+        static = [stamped("base_link", child, matrix, Time()) for child, matrix in mounts.items()]
+        self._static_tf.sendTransform([*static, stamped("map", "odom", np.eye(4), Time())])
+        self._last_pose = Pose()
+        self._last_map: Grid | None = None
+
+    def publish(self) -> None:
+        stamp, step = stamp_at(self._simulator.time), next(self._steps)
+        self._clock.publish(Clock(clock=stamp))
+        self._publish_odometry(stamp)
+        self._send(graph.SCAN, self._scan(), "laser", stamp)
+        if step % MAP_EVERY == 0 and self._simulator.map() is not self._last_map:
+            self._last_map = self._simulator.map()
+            self._send(graph.MAP, grid_message(self._last_map), "map", stamp)
+        if step % CAMERA_EVERY == 0:
+            self._publish_camera(stamp)
+
+    def _send(self, topic: str, message: Any, frame: str, stamp: Time) -> None:
+        message.header.frame_id, message.header.stamp = frame, stamp
+        self._publishers[topic].publish(message)
+
+    def _publish_odometry(self, stamp: Time) -> None:
+        pose = self._simulator.pose()
+        self._tf.sendTransform(stamped("odom", "base_link", pose.matrix, stamp))
+        moved, self._last_pose = self._last_pose.inverse() @ pose, pose
+        odometry = Odometry(child_frame_id="base_link")
+        odometry.pose.pose = pose_message(pose)
+        twist = odometry.twist.twist
+        twist.linear.x, twist.angular.z = moved.x / PERIOD, moved.yaw / PERIOD
+        self._send("odom", odometry, "odom", stamp)
+
+    def _scan(self) -> LaserScan:
+        first, second, *_, last = optics.LIDAR_ANGLES.tolist()
+        return LaserScan(
+            angle_min=first,
+            angle_max=last,
+            angle_increment=second - first,
+            scan_time=PERIOD,
+            range_min=0.05,
+            range_max=optics.LIDAR_RANGE,
+            ranges=array.array("f", self._simulator.ranges().astype(np.float32).tobytes()),
+        )
+
+    def _publish_camera(self, stamp: Time) -> None:
+        frame, lens = self._simulator.frame(), optics.LENS
+        detections = self._simulator.labels(frame)
+        masks = np.zeros(frame.depth.shape, np.uint16)
+        for number, detection in enumerate(detections, 1):
+            masks[detection.mask] = number
+        labels, texts = [d.label for d in detections], [d.text for d in detections]
+        k = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        info = CameraInfo(width=optics.WIDTH, height=optics.HEIGHT, distortion_model="plumb_bob")
+        info.d, info.k, info.r = [0.0] * 5, k.ravel(), np.eye(3).ravel()
+        info.p = np.column_stack([k, np.zeros(3)]).ravel()
+        for topic, message in {
+            graph.CAMERA_INFO: info,
+            graph.LABELS: Labels(masks=image_message(masks), labels=labels, texts=texts),
+            graph.COLOUR: image_message(frame.rgb),
+            graph.DEPTH: image_message(np.rint(frame.depth * 1000).astype(np.uint16)),
+        }.items():
+            self._send(topic, message, CAMERA_FRAME, stamp)

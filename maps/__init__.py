@@ -1,0 +1,1 @@
+"""The worlds and the story that ship with EvoLife."""

@@ -1,0 +1,2 @@
+string question
+string answer

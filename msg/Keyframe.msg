@@ -1,0 +1,6 @@
+# What the camera saw, every 0.5 m or 30 degrees.
+float64 stamp
+geometry_msgs/Pose pose
+Sighting[] sightings
+nav_msgs/OccupancyGrid seen  # floor seen to be free, and obstacles from depth
+sensor_msgs/CompressedImage picture

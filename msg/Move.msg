@@ -1,0 +1,4 @@
+# How a motion ended.
+string status  # ok, blocked, unreachable, cancelled or out_of_distance
+geometry_msgs/Pose pose
+float64 driven  # metres

@@ -1,0 +1,4 @@
+nav_msgs/OccupancyGrid grid
+nav_msgs/OccupancyGrid looked  # 0 where the camera has looked
+geometry_msgs/Polygon trail
+geometry_msgs/Pose pose

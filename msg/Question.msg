@@ -1,0 +1,2 @@
+uint32 id
+string text

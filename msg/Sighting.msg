@@ -1,0 +1,5 @@
+# One object in one frame.
+string label
+string text  # what a sign reads
+Box box
+Body body

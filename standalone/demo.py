@@ -1,0 +1,63 @@
+"""`make demo`: the story on ROS 2 nodes. Every visit starts them all anew."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evolife.agent.loop import Report
+from evolife.agent.results import Outcome
+from evolife.bench.story import Task
+from evolife.cancel import Cancel
+from evolife.cli import options
+from evolife.cli.running import clear_errors, tell_story
+from evolife.config import Config
+from evolife.geometry import Array
+from evolife.sim.world import World
+from evolife_ros import action, graph, interfaces
+from evolife_ros.calls import ActionCall
+from evolife_ros.clients import remote
+from evolife_ros.node import Node
+from standalone.launcher import launch
+
+Speed = Annotated[float, typer.Option(min=0.1, help="Simulated seconds a real second.")]
+
+
+class RosStage:
+    def __init__(self, node: Node) -> None:
+        self.task = ActionCall(node, graph.TASK, action.Task)
+        self.simulator = remote(node, graph.SIMULATOR, interfaces.SIMULATOR | interfaces.PERSON)
+
+    def shut_door(self, room: str) -> None:
+        self.simulator.set_doors_of(room, True)
+
+    def run(self, task: Task, report: Report) -> tuple[Outcome, Array]:
+        self.simulator.set_targets(task.targets)
+        outcome = self.task.run(task.text, cancel=Cancel(), report=report)
+        return outcome, self.simulator.take_track()
+
+
+def main(
+    out: options.Out = Path("runs/demo"),
+    story: options.Story = None,
+    planner: options.Planner = options.PlannerName.builtin,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    speed: Speed = 4.0,
+) -> None:
+    @contextmanager
+    def wake(world: World, config: Config) -> Iterator[RosStage]:
+        logs = Path(tempfile.mkdtemp(prefix="nodes-", dir=Path(config.memory).parent))
+        with launch(world, config, logs, speed) as running:
+            yield RosStage(running.node)
+
+    with clear_errors():
+        choice = options.planner_settings(planner, model, base_url)
+        tell_story(story, out, choice, wake, "on ROS 2 nodes", as_json=False)
+
+
+if __name__ == "__main__":
+    typer.run(main)
