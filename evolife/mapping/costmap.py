@@ -1,12 +1,13 @@
 """What each cell costs a round robot to cross, and the cheapest paths."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 import shapely
 from skimage.graph import MCP_Geometric
 
-from evolife.geometry import Array, along, densify, length, mileage, norm
+from evolife.geometry import Array, along, length, mileage, norm
 from evolife.mapping.grid import OCCUPIED, Grid, distance_from, regions
 
 TIGHT = 0.04  # the least gap to an obstacle, a little over half a cell's diagonal
@@ -56,7 +57,12 @@ class Costmap:
         return search.path_to(ends[search.totals[tuple(ends.T)].argmin()])
 
     def line_cost(self, line: Array) -> float:
-        return float(self.at(densify(line, self.grid.resolution / 2)).mean() * length(line))
+        """Of the straight line between two points."""
+        span = line[1] - line[0]
+        metres = math.hypot(*span)
+        count = 2 + int(2 * metres / self.grid.resolution)
+        points = line[0] + (np.arange(count) / (count - 1))[:, None] * span
+        return float(self.at(points).sum()) / count * metres
 
     def smooth(self, path: Array) -> Array:
         """Replaces runs of a path with straight lines wherever that costs no more."""

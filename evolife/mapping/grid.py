@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -42,13 +43,19 @@ class Grid:
 
     def pixels(self, points: Array) -> Array:
         """Fractional (column, row) coordinates, whole at the centres of cells."""
-        return self.origin.inverse().apply(points) / self.resolution - 0.5
+        return (points - self.origin.xy) @ self._axes - 0.5
+
+    @cached_property
+    def _axes(self) -> Array:
+        return self.origin.matrix[:2, :2] / self.resolution
 
     def index(self, points: Array) -> tuple[Array, Array]:
         """The rows and columns of the cells nearest to `points`."""
         column, row = np.rint(self.pixels(points)).astype(int).T
         height, width = self.cells.shape
-        return np.clip(row, 0, height - 1), np.clip(column, 0, width - 1)
+        return np.minimum(np.maximum(row, 0), height - 1), np.minimum(
+            np.maximum(column, 0), width - 1
+        )
 
     def centres(self, rows: Array, columns: Array) -> Array:
         return self.origin.apply((np.stack([columns, rows], axis=-1) + 0.5) * self.resolution)
@@ -111,7 +118,7 @@ class Grid:
 
 def distance_from(mask: Array, resolution: float = RESOLUTION) -> Array:
     """Metres from each cell to the nearest one in `mask`."""
-    cells = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    cells = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
     return cells * np.float32(resolution)
 
 

@@ -1,7 +1,9 @@
 """The floor and the obstacles that one depth frame saw."""
 
+import cv2
 import numpy as np
 
+from evolife.geometry import Array
 from evolife.mapping.grid import FREE, OCCUPIED, Grid
 from evolife.perception.frame import MAX_DEPTH, Frame
 
@@ -16,11 +18,7 @@ def coverage(frame: Frame, robot_height: float) -> Grid:
         np.array([0, width, 0, width]), np.array([0, 0, height, height]), np.full(4, MAX_DEPTH)
     )
     grid = Grid.around(np.vstack([corners[:, :2], frame.pose.xy]))
-    rows, columns = np.indices(grid.cells.shape).reshape(2, -1)
-    ankles = np.column_stack([grid.centres(rows, columns), np.full(len(rows), ANKLE)])
-    near = np.linalg.norm(ankles - frame.camera[:3, 3], axis=1) < MAX_DEPTH
-    free = frame.gap_behind(ankles[near]) > grid.resolution
-    grid.cells[rows[near][free], columns[near][free]] = FREE
+    grid.cells[_seen_past(frame, grid)] = FREE
 
     sampled = np.zeros(frame.depth.shape, bool)
     stride = max(1, width // SAMPLED_COLUMNS)
@@ -29,3 +27,17 @@ def coverage(frame: Frame, robot_height: float) -> Grid:
     solid = points[(points[:, 2] > LOWEST_OBSTACLE) & (points[:, 2] < robot_height)]
     grid.cells[grid.index(solid[:, :2])] = OCCUPIED
     return grid
+
+
+def _seen_past(frame: Frame, grid: Grid) -> Array:
+    """A level plane maps to the image by a homography, so one warp looks up every cell's depth."""
+    step, (x, y) = grid.resolution, grid.centres(np.array(0), np.array(0))
+    to_map = np.array([[step, 0, x], [0, step, y], [0, 0, ANKLE], [0, 0, 1]])
+    to_camera = (np.linalg.inv(frame.camera) @ to_map)[:3]
+    lens = frame.lens
+    to_image = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]]) @ to_camera
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    measured = cv2.warpPerspective(frame.depth, to_image, grid.cells.shape[::-1], flags=flags)
+    rows, columns = np.indices(grid.cells.shape, np.float32, sparse=True)
+    right, down, ahead = (a * columns + b * rows + c for a, b, c in to_camera.tolist())
+    return (ahead > 0) & (measured > ahead + step) & (right**2 + down**2 + ahead**2 < MAX_DEPTH**2)

@@ -37,10 +37,14 @@ class Frame:
     camera: Array  # 4x4, from the optical frame (x right, y down, z ahead) to the map
     pose: Pose  # of the robot
 
-    def points(self, mask: Array) -> Array:
+    def points(self, mask: Array, at_most: int = 10**9) -> Array:
         """The map positions of the pixels in `mask` that have a usable depth."""
-        rows, columns = np.nonzero(mask & (self.depth > 0) & (self.depth <= MAX_DEPTH))
-        return self.unproject(columns, rows, self.depth[rows, columns])
+        pixels = np.flatnonzero(mask)
+        pixels = pixels[:: 1 + len(pixels) // at_most]
+        depth = self.depth.ravel()[pixels]
+        usable = (depth > 0) & (depth <= MAX_DEPTH)
+        rows, columns = np.divmod(pixels[usable], mask.shape[1])
+        return self.unproject(columns, rows, depth[usable])
 
     def unproject(self, columns: Array, rows: Array, depth: Array) -> Array:
         right = (columns - self.lens.cx) / self.lens.fx * depth

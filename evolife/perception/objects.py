@@ -2,17 +2,21 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
+import cv2
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
 from evolife import native
 from evolife.geometry import Array, Pose, heading, norm
 from evolife.perception.frame import Box, Frame
 
 VOXEL = 0.04
-CLUSTER_GAP = 0.15
+VOXELS_ACROSS = 12
+CLUSTER_GAP = 0.1
 FLOOR_TOLERANCE = 0.04
 MOST_POINTS = 1500
 SLACK = 0.05  # how far a second measurement of a surface may stray from the first
@@ -30,7 +34,7 @@ class Body:
     spot: Array  # a point on its surface
     seen_from: Pose  # from where `spot` was in plain sight
 
-    @property
+    @cached_property
     def footprint(self) -> shapely.Geometry:
         return shapely.multipoints(self.outline).convex_hull
 
@@ -63,7 +67,9 @@ class Body:
 
     def touches(self, other: "Body") -> bool:
         level = self.bottom < other.top + SLACK and other.bottom < self.top + SLACK
-        return level and self.footprint.distance(other.footprint) < 2 * SLACK
+        apart = self.outline.min(axis=0) > other.outline.max(axis=0) + 2 * SLACK
+        apart |= other.outline.min(axis=0) > self.outline.max(axis=0) + 2 * SLACK
+        return level and not apart.any() and self.footprint.distance(other.footprint) < 2 * SLACK
 
     def joined(self, newer: "Body") -> "Body":
         return replace(
@@ -92,26 +98,28 @@ def is_door(label: str) -> bool:
 
 def measure(frame: Frame, mask: Array, seed: Array | None = None) -> Body | None:
     """The one connected surface in `mask`: the largest, or the one nearest to the point `seed`."""
-    points = frame.points(mask)
+    points = frame.points(mask, MOST_POINTS)
     if not len(points):
         return None
     raised = points[np.abs(points[:, 2]) > FLOOR_TOLERANCE]
     points = raised if len(raised) else points
-    points = points[:: 1 + len(points) // MOST_POINTS]
-
-    open3d = native.load("open3d")
-    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
-    cloud = cloud.voxel_down_sample(VOXEL)
-    clusters = np.asarray(cloud.cluster_dbscan(CLUSTER_GAP, min_points=1))
-    points = np.asarray(cloud.points)
-    if seed is None:
-        chosen = np.bincount(clusters).argmax()
-    else:
-        chosen = clusters[norm(points - seed).argmin()]
-    points = points[clusters == chosen]
+    points = _one_surface(points, seed)
     spot = points[norm(points - points.mean(axis=0)).argmin()]
     heights = points[:, 2]
     return Body(_hull(points[:, :2]), float(heights.min()), float(heights.max()), spot, frame.pose)
+
+
+def _one_surface(points: Array, seed: Array | None) -> Array:
+    open3d = native.load("open3d")
+    voxel = max(VOXEL, float(np.ptp(points, axis=0).max()) / VOXELS_ACROSS)
+    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
+    cloud = cloud.voxel_down_sample(voxel)
+    clusters = np.asarray(cloud.cluster_dbscan(CLUSTER_GAP + voxel, min_points=1))
+    if clusters.max() == 0:
+        return points
+    owners = clusters[KDTree(np.asarray(cloud.points)).query(points)[1]]
+    chosen = np.bincount(owners).argmax() if seed is None else owners[norm(points - seed).argmin()]
+    return points[owners == chosen]
 
 
 def measure_box(frame: Frame, box: Box) -> Body | None:
@@ -149,4 +157,5 @@ def check(frame: Frame, body: Body) -> Verdict:
 
 
 def _hull(points: Array) -> Array:
-    return shapely.get_coordinates(shapely.multipoints(points).convex_hull.simplify(0.01))
+    hull = cv2.convexHull(points.astype(np.float32))
+    return cv2.approxPolyDP(hull, 0.01, closed=True).reshape(-1, 2).astype(float)

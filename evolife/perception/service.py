@@ -21,7 +21,6 @@ from evolife.perception.objects import Body, Sighting, Verdict
 from evolife.ports import Sensors
 
 KEYFRAME_DISTANCE = 0.5
-KEYFRAME_ANGLE = math.radians(30)
 KEPT_VIEWS = 24
 
 
@@ -71,6 +70,7 @@ class PerceptionService:
         self._frames: dict[int, Frame] = {}
         self._ids = count(1)
         self._last_keyframe: Pose | None = None
+        self._half_view = 0.0  # a turn this large still leaves every direction in two keyframes
 
     def watch(self) -> None:
         """Emits a keyframe if the robot has moved enough since the last. Call it often."""
@@ -78,7 +78,7 @@ class PerceptionService:
         if (
             last is None
             or last.distance_to(pose.xy) >= KEYFRAME_DISTANCE
-            or abs(wrap(pose.yaw - last.yaw)) >= KEYFRAME_ANGLE
+            or abs(wrap(pose.yaw - last.yaw)) >= self._half_view
         ):
             self._capture()
 
@@ -111,6 +111,7 @@ class PerceptionService:
         sightings = list(self._sightings(frame))
         seen = coverage(frame, self._robot.height)
         self._last_keyframe = frame.pose
+        self._half_view = math.atan(frame.rgb.shape[1] / 2 / frame.lens.fx)
         self._on_keyframe(
             Keyframe(frame.stamp, frame.pose, sightings, seen, jpeg.encode(frame.rgb))
         )

@@ -39,6 +39,7 @@ class Scene:
         self._spec = spec = mujoco.MjSpec()
         self._labels: dict[str, Label] = {}
         spec.visual.quality.offsamples = spec.visual.quality.shadowsize = 0  # eight times faster
+        spec.visual.quality.numquads = 1
         spec.visual.headlight.ambient, spec.visual.headlight.diffuse = [0.55] * 3, [0.2] * 3
         spec.visual.headlight.specular = [0] * 3
         for towards, level in (((0.8, 0.3, -0.6), 0.3), ((-0.3, -0.8, -0.4), 0.12)):

@@ -8,6 +8,7 @@ from evolife.geometry import Array, norm
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate, distance_from
 from evolife.mapping.scan import Scan
+from evolife.perception.frame import MAX_DEPTH
 from evolife.perception.service import Keyframe
 
 BORDER = 2.0  # unknown floor kept around the maps, so that a goal just beyond them has a route
@@ -78,7 +79,8 @@ class WorkingMap:
         self._depth[dilate(grid.cells == OCCUPIED)] = 0
         overhangs = self._depth.view(bool)
         grid.cells[overhangs] = OCCUPIED
-        self._was_open[self._roomy(grid.cells)] = 1
+        nearby = grid.span(robot, MAX_DEPTH)
+        self._was_open[nearby][self._roomy(grid.cells[nearby])] = 1
         if self._remembered is not None:
             np.copyto(grid.cells, self._remembered.onto(layout), where=grid.cells == UNKNOWN)
         underfoot = grid.cells[grid.span(robot, self._radius / 2)]
@@ -89,7 +91,8 @@ class WorkingMap:
         return Snapshot(grid, costmap, clearance, openable, looked, self._looked_closely_at)
 
     def _roomy(self, cells: Array) -> Array:
-        return distance_from(cells != FREE) > self._radius + 0.1
+        closed = np.pad(cells != FREE, 1, constant_values=True)
+        return distance_from(closed)[1:-1, 1:-1] > self._radius + 0.1
 
     def _cover(self, points: Array) -> Grid:
         """Grows the layers until they hold `points` and a border."""

@@ -9,7 +9,29 @@ import numpy as np
 from evolife.geometry import Array, Pose, densify, length, mileage, norm
 from evolife.words import words
 
-NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"]
+NUMBER_WORDS = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+    "twenty",
+]
 NUMBERS = {word: float(n) for n, word in enumerate(NUMBER_WORDS)} | {
     "a": 1, "couple": 2, "few": 3, "several": 5, "dozen": 12, "thirty": 30, "forty": 40, "fifty": 50,
 }  # fmt: skip

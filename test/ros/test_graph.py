@@ -1,0 +1,162 @@
+"""The six nodes, the simulator and the Nav2 stand-in, as processes that talk over DDS."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from worlds import FLAT, ROOT, flat
+
+from evolife.cancel import Cancel
+from evolife.config import Config
+from evolife.errors import Failure, InputError
+from evolife.geometry import length
+from evolife_ros import graph, interfaces
+from evolife_ros.action import Task
+from evolife_ros.calls import wait_until
+from evolife_ros.clients import remote
+from evolife_ros.msg import Answer, Question
+from evolife_ros.node import LATCHED
+from standalone.demo import RosStage
+from standalone.launcher import launch
+
+
+@pytest.fixture
+def start(config, tmp_path):
+    with ExitStack() as stack:
+
+        def start(**values):
+            running = stack.enter_context(launch(flat(), config(**values), tmp_path / "nodes", 4))
+            return running, RosStage(running.node)
+
+        yield start
+
+
+def wait_for_motion(stage):
+    wait_until(lambda: length(stage.simulator.take_track()) > 0, "the robot to move", 60)
+
+
+def assert_stands_still(stage):
+    time.sleep(0.5)
+    stage.simulator.take_track()
+    time.sleep(1)
+    assert length(stage.simulator.take_track()) == 0
+
+
+def demo(*arguments):
+    command = [sys.executable, "-m", "standalone.demo", *map(str, arguments)]
+    return subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+
+
+def nodes_of(folder):
+    found = subprocess.run(["pgrep", "-f", f"params-file {folder}"], capture_output=True, text=True)
+    return found.stdout.split()
+
+
+def test_the_two_day_story(tmp_path):
+    with demo("--out", tmp_path) as process:
+        output, _ = process.communicate(timeout=900)
+    assert process.returncode == 0, output
+    rows = json.loads((tmp_path / "summary.json").read_text())
+    assert [(row["day"], row["success"]) for row in rows] == [(1, True), (1, True), (2, True)]
+    assert [row["questions"] for row in rows[1:]] == [1, 0]
+    assert rows[2]["spl"] >= 85
+    assert nodes_of(tmp_path) == []
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_the_demo(tmp_path, ending):
+    (tmp_path / "flat.yaml").write_text(FLAT)
+    story = tmp_path / "story.yaml"
+    story.write_text("visits: [{day: 1, world: flat.yaml, tasks: [{text: Find the plant}]}]")
+    with demo("--out", tmp_path, "--story", story) as process:
+        next(line for line in process.stdout if "ask_human" in line)
+        assert len(nodes_of(tmp_path)) == 8
+        process.send_signal(ending)
+        output, _ = process.communicate(timeout=60)
+    assert "Traceback" not in output
+    wait_until(
+        lambda: not nodes_of(tmp_path), "the nodes to end", 0 if ending == signal.SIGINT else 10
+    )
+
+
+def test_tasks_are_refused_cancelled_and_ended_by_shutdown(start):
+    running, stage = start()
+    with pytest.raises(Failure, match="task is empty"):
+        stage.task.run(" ", cancel=Cancel())
+
+    stage.task.send(Task.Goal(text="Find the plant")).cancel()
+    assert_stands_still(stage)
+
+    goal = stage.task.send(Task.Goal(text="Find the plant"))
+    wait_for_motion(stage)
+    with pytest.raises(Failure, match="busy"):
+        stage.task.run("Find the bed", cancel=Cancel())
+    goal.cancel()
+    assert goal.result.result().result.result.status == "cancelled"
+    assert_stands_still(stage)
+
+    decisions = []
+    outcome = stage.task.run("Go to the desk", cancel=Cancel(), report=decisions.append)
+    assert outcome.status == "success"
+    wait_until(lambda: len(decisions) == outcome.decisions, "feedback for each decision", 5)
+
+    stage.simulator.take_track()
+    stage.task.send(Task.Goal(text="Find the plant"))
+    wait_for_motion(stage)
+    running.processes["motion"].terminate()
+    assert running.processes["motion"].wait(10) == 0
+    assert_stands_still(stage)
+
+
+def test_the_llm_planner_drives_over_dds(start, model):
+    model.replies = [
+        ("localize_object", {"picture": "V1", "label": "cupboard", "box": [248, 214, 392, 368]}),
+        ("observe_map", {}),
+        ("step", {"moves": ["forward", "forward", "back"]}),
+        ("navigate_object", {"object": "O1"}),
+        ("remember_place", {"label": "tea corner", "object": "O1"}),
+        ("recall", {"query": "tea"}),
+        ("stop", {"summary": "Here."}),
+    ]
+    llm = {"planner__name": "llm", "planner__model": "m", "planner__base_url": model.url}
+    _, stage = start(detector="none", **llm)
+    outcome = stage.task.run("Go to the cupboard", cancel=Cancel())
+    records = map(json.loads, Path(outcome.trace, "trace.jsonl").read_text().splitlines())
+    assert [r["status"] for r in records if r["kind"] == "decision"] == ["ok"] * 8
+    assert stage.simulator.take_track()[-1][0] > 3.3
+
+
+def test_help_waits_for_the_right_answer_and_no_longer_than_its_limit(tmp_path):
+    with launch(flat(), Config(), tmp_path, 1, names=["help"]) as running:
+        node = running.node
+        ask = remote(node, "help", interfaces.HELP).ask
+        answers = node.create_publisher(Answer, graph.ANSWER, 10)
+
+        def reply(question):
+            if question.text == "Which way?":
+                answers.publish(Answer(id=question.id - 1, text="Too late."))
+                answers.publish(Answer(id=question.id, text="Left."))
+
+        node.create_subscription(Question, graph.QUESTION, reply, LATCHED)
+        with pytest.raises(Failure) as silence:
+            ask("Anyone?", 0.2)
+        assert silence.value.status == "no_answer"
+        wait_until(answers.get_subscription_count, "the help node to listen")
+        assert ask("Which way?", 20) == "Left."
+
+
+def test_a_node_that_cannot_start_says_why(config, tmp_path):
+    (tmp_path / "memory.db").write_text("Not a database, but somebody's notes.")
+    with (
+        pytest.raises(InputError, match=r"memory node did not start: .* is not an EvoLife memory"),
+        launch(flat(), config(), tmp_path, 1, names=["memory", "help"]),
+    ):
+        pass
+    assert nodes_of(tmp_path) == []

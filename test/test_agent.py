@@ -1,0 +1,138 @@
+import json
+import threading
+from pathlib import Path
+
+import pytest
+from worlds import flat, shared
+
+from evolife.cancel import Cancel
+from evolife.geometry import length
+from evolife.sim.embedded import Nobody
+from evolife.sim.loading import load_world
+
+
+def reached(robot, name):
+    plan = robot.simulator.plan
+    return plan.arrived(robot.simulator.true_pose.xy[None], plan.world.named(name))[0]
+
+
+def test_it_explores_when_nobody_answers(wake):
+    robot = wake(flat(), person=Nobody())
+    outcome = robot.agent.run("Please find the plant.")
+    assert (outcome.status, outcome.questions) == ("success", 1)
+    assert reached(robot, "plant")
+
+
+def test_it_acts_on_an_answer(wake):
+    class Says:
+        def __init__(self, answer):
+            self.answer = answer
+
+        def ask(self, question, timeout):
+            return self.answer
+
+    ends = {}
+    for answer in ("Off to the left, some ten metres.", "Take a right and walk 10 m."):
+        robot = wake(flat((6.5, 5.8, 90)), person=Says(answer), budget__decisions=4)
+        robot.agent.run("Find the unicorn")
+        ends[answer] = robot.simulator.true_pose.x
+    left, right = ends.values()
+    assert left < 5 and right > 8
+
+
+def test_it_gives_up_on_what_is_not_there(wake):
+    outcome = wake(flat()).agent.run("Find the unicorn")
+    assert outcome.status == "gave_up"
+    assert outcome.questions <= 2
+
+
+def test_it_asks_for_a_shut_door_to_be_opened(wake):
+    robot = wake(flat())
+    robot.agent.run("Go to the bench")
+    robot.agent.run("Go to room 12")
+    robot.simulator.set_doors_of("study", shut=True)
+    outcome = robot.agent.run("Go back to the study")
+    assert (outcome.status, outcome.questions) == ("success", 1)
+    assert reached(robot, "study")
+
+
+def test_it_gets_out_of_a_shut_room_and_into_another(wake):
+    world = flat()
+    world.rooms[1].doors[0].shut = world.rooms[2].doors[0].shut = True
+    robot = wake(world)
+    assert robot.agent.run("Find the bed").status == "success"
+    assert reached(robot, "bed")
+
+
+def test_a_locked_door_is_no_success(wake):
+    world = flat((7, 6, -60))
+    world.rooms[2].doors[0].shut = world.rooms[2].doors[0].locked = True
+    outcome = wake(world).agent.run("Go to room 12")
+    assert outcome.status == "gave_up"
+    assert "blocked" in outcome.summary
+    assert outcome.questions <= 2
+
+
+def test_stages_are_done_in_order(wake):
+    robot, tools = wake(flat()), []
+
+    def report(decision):
+        if decision.tool == "stop":
+            tools.append((reached(robot, "cabinet"), reached(robot, "desk")))
+
+    robot.agent.run("Go to the cabinet, and then to the desk.", report=report)
+    assert tools == [(True, False), (False, True)]
+
+
+def test_back_to_the_start_means_that_of_the_task_before(wake):
+    robot = wake(flat())
+    robot.agent.run("Go to the cabinet")
+    assert robot.agent.run("Go back to the start").status == "success"
+    assert robot.simulator.pose().distance_to([0, 0]) < 0.35
+
+
+@pytest.mark.parametrize(
+    ("budget", "status"),
+    [
+        ({"budget__decisions": 2}, "out_of_decisions"),
+        ({"budget__metres": 2}, "out_of_distance"),
+        ({"budget__seconds": 0.01}, "out_of_time"),
+    ],
+)
+def test_each_budget_ends_a_task(wake, budget, status):
+    robot = wake(flat(), **budget)
+    outcome = robot.agent.run("Find the plant")
+    assert outcome.status == status
+    assert length(robot.simulator.take_track()) <= 2.1
+    lines = Path(outcome.trace, "trace.jsonl").read_text().splitlines()
+    assert json.loads(lines[-1])["status"] == status
+
+
+def test_cancel_ends_the_wait_for_a_person(wake):
+    cancel, over = Cancel(), threading.Event()
+
+    class Slow:
+        def ask(self, question, timeout):
+            cancel.request()
+            over.wait(30)
+
+    robot = wake(flat(), person=Slow())
+    assert robot.agent.run("Find the plant", cancel).status == "cancelled"
+    over.set()
+    assert len(robot.simulator.take_track()) == 1
+
+
+def test_a_trace_holds_every_decision_and_its_pictures(wake):
+    outcome = wake(flat()).agent.run("Go to the cabinet")
+    folder = Path(outcome.trace)
+    task, *decisions, end = map(json.loads, (folder / "trace.jsonl").read_text().splitlines())
+    assert (task["text"], end["status"]) == ("Go to the cabinet", "success")
+    assert [decision["number"] for decision in decisions] == list(range(outcome.decisions + 1))
+    pictures = {name for decision in decisions for name in decision["pictures"]}
+    assert pictures == {file.name for file in folder.glob("*.jpg")} != set()
+
+
+def test_it_finds_the_toilet_in_a_procthor_house(wake):
+    robot = wake(load_world(shared("houses/house_03.json")))
+    assert robot.agent.run("Find the toilet.").status == "success"
+    assert reached(robot, "toilet")

@@ -1,0 +1,91 @@
+import math
+import random
+from contextlib import closing
+
+import numpy as np
+import pytest
+from worlds import flat, world_of
+
+from evolife.geometry import Pose, densify, length, wrap
+from evolife.mapping.costmap import Costmap
+from evolife.mapping.grid import FREE, OCCUPIED, Grid
+from evolife.mapping.matching import Evidence, Matcher, locate
+from evolife.sim.simulator import Simulator
+
+TWIN_ROOMS = """
+start: {at: [2, 2]}
+rooms: [{name: A, box: [0, 0, 9, 6]}, {name: B, box: [9, 0, 18, 6]}]
+objects:
+  - {kind: desk, at: [7, 1], size: [1.5, 1, 1]}
+  - {kind: desk, at: [16, 1], size: [1.5, 1, 1]}
+"""
+
+
+def scan_at(world, x, y, degrees=0):
+    """In a frame that starts there, as on a new day."""
+    world.start.at, world.start.heading = (x, y), degrees
+    with closing(Simulator(world)) as simulator:
+        return simulator.scan(), simulator.map().moved(world.start.pose)
+
+
+def map_from(world, *spots):
+    grid, *others = [scan_at(world, *spot)[1] for spot in spots]
+    for other in others:
+        grid = grid.overlaid(other)
+    return Matcher(grid)
+
+
+@pytest.fixture(scope="module")
+def flat_map():
+    return map_from(flat(), (2, 2), (3.6, 5.8), (7.8, 5.8), (11, 5.8), (11.3, 2), (8, 3))
+
+
+def test_a_pose_and_its_inverse_cancel():
+    rng = random.Random(0)
+    for _ in range(100):
+        pose, other = (Pose(*(rng.uniform(-3, 3) for _ in range(3))) for _ in range(2))
+        assert (pose.inverse() @ pose @ other).matrix == pytest.approx(other.matrix)
+        assert (pose @ other).matrix == pytest.approx(pose.matrix @ other.matrix)
+
+
+def test_a_moved_grid_keeps_each_cell_over_its_point():
+    grid = Grid.around(np.array([[0, 0], [4.0, 3.0]]))
+    grid.cells[grid.span(np.array([3.0, 1.0]), 0.1)] = OCCUPIED
+    shift = Pose(5, -2, 1.0)
+    layout = Grid.around(grid.moved(shift).corners)
+    rows, columns = np.nonzero(grid.moved(shift).onto(layout) == OCCUPIED)
+    assert layout.centres(rows, columns).mean(axis=0) == pytest.approx(
+        shift.apply([3, 1]), abs=0.05
+    )
+
+
+def test_a_path_is_short_and_keeps_clear():
+    grid = Grid.around(np.array([[0, 0], [10.0, 6.0]]))
+    grid.cells[:] = FREE
+    grid.cells[:80, 100] = OCCUPIED  # a wall from (5, 0) to (5, 4)
+    start, end = np.array([1.0, 1.0]), np.array([9.0, 1.0])
+    costmap, clearance = Costmap.inflate(grid, 0.18, start)
+    goal = np.zeros(grid.cells.shape, bool)
+    goal[grid.index(end)] = True
+    path = costmap.cheapest(start, goal)
+    assert 10 < length(path) < 10.6
+    assert clearance[grid.index(densify(path, 0.02))].min() > 0.25
+
+
+@pytest.mark.parametrize("spot", [(6, 6, 140), (11.5, 4, -70), (9, 5.5, 10)])
+def test_a_scan_is_located_in_the_right_map(flat_map, spot):
+    maps = {1: map_from(world_of(TWIN_ROOMS), (2, 2), (11, 2)), 2: flat_map}
+    key, fit = locate(Evidence([scan_at(flat(), *spot)[0]]), maps)
+    assert key == 2
+    assert fit.transform.distance_to(np.array(spot[:2])) < 0.08
+    assert abs(wrap(fit.transform.yaw - math.radians(spot[2]))) < math.radians(1)
+
+
+def test_another_building_is_refused(flat_map):
+    assert locate(Evidence([scan_at(world_of(TWIN_ROOMS), 4, 3)[0]]), {1: flat_map}) is None
+
+
+def test_a_room_with_a_twin_is_refused():
+    world = world_of(TWIN_ROOMS)
+    evidence = Evidence([scan_at(world, 3, 3, 40)[0]])
+    assert locate(evidence, {1: map_from(world, (2, 2), (8, 4), (11, 2), (17, 4))}) is None

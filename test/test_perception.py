@@ -1,0 +1,36 @@
+import cv2
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+from worlds import flat, shared
+
+from evolife.cancel import Cancel
+from evolife.geometry import Pose
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN
+from evolife.perception.coverage import coverage
+from evolife.perception.frame import Frame, Lens
+
+
+def test_coverage_has_floor_and_obstacles_and_nothing_behind_them(wake):
+    seen = coverage(wake(flat()).simulator.frame(), robot_height=1.2)
+    cells = seen.at(np.array([[2.0, 0], [2.82, 0], [3.2, 0], [-1.0, 0]]))
+    assert cells.tolist() == [FREE, OCCUPIED, UNKNOWN, UNKNOWN]
+
+
+def test_keyframes_come_while_the_robot_moves(wake):
+    robot = wake(flat())
+    robot.services.motion.turn(-3.0, Cancel())
+    labels = {thing.label for thing in robot.services.memory.recall("", 0).things}
+    assert labels == {"cabinet", "desk", "laptop"}
+
+
+def test_real_frames_agree_through_our_projection():
+    folder, frames = shared("rgbd/slambook_room"), []
+    for number, line in enumerate((folder / "pose.txt").read_text().splitlines()[:2], 1):
+        values, camera = np.array(line.split(), float), np.eye(4)
+        camera[:3, :3], camera[:3, 3] = Rotation.from_quat(values[3:]).as_matrix(), values[:3]
+        depth = cv2.imread(str(folder / f"depth/{number}.pgm"), cv2.IMREAD_UNCHANGED) / 1000
+        frames.append(Frame(0, depth, depth, Lens(518, 519, 325.5, 253.5), camera, Pose()))
+    gaps = frames[1].gap_behind(frames[0].points(np.ones((480, 640), bool)))
+    assert np.isfinite(gaps).sum() > 10_000
+    assert np.nanmedian(np.abs(gaps)) < 0.1
