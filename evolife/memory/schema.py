@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from sqlalchemy import JSON, ForeignKey, Index
+from sqlalchemy import JSON, Float, ForeignKey, Index
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from evolife.geometry import Pose
@@ -13,6 +13,7 @@ NEVER_REUSE_IDS = {"sqlite_autoincrement": True}  # a planner may still hold a d
 
 
 class Row(DeclarativeBase):
+    type_annotation_map = {float: Float}
     id: Mapped[int] = mapped_column(primary_key=True)
 
 

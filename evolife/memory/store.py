@@ -55,12 +55,19 @@ class SiteStore:
         rows = []
         for sighting in sightings:
             body = sighting.body.moved(self.to_site)
-            row = _same_thing(known, sighting.label, body)
-            if row is None:
-                known.append(row := ThingRow(site_id=self.site_id, label=sighting.label))
-                self.session.add(row)
-            elif self.now - row.seen_at < SAME_SIGHT and not row.missing:
-                body = row.body.joined(body)
+            parts = _same_things(known, sighting.label, body)
+            for part in parts:
+                if self.now - part.seen_at < SAME_SIGHT and not part.missing:
+                    body = part.body.joined(body)
+            if not parts:
+                parts = [ThingRow(site_id=self.site_id, label=sighting.label)]
+                known += parts
+                self.session.add_all(parts)
+            row, *twins = parts
+            for twin in twins:  # two ends of one sofa, until this view joined them
+                if twin not in rows:
+                    known.remove(twin)
+                    self._replace(twin, row)
             row.fill(body)
             row.seen_at, row.missing = self.now, False
             rows.append(row)
@@ -114,11 +121,9 @@ class SiteStore:
         for thing in new_things:
             thing.site_id = self.site_id
             thing.fill(thing.body.moved(self.to_site))
-            if twin := _same_thing(old_things, thing.label, thing.body):
-                renamed = update(PlaceRow).where(PlaceRow.thing_id == twin.id)
-                self.session.execute(renamed.values(thing_id=thing.id))
+            for twin in _same_things(old_things, thing.label, thing.body):
                 old_things.remove(twin)
-                self.session.delete(twin)
+                self._replace(twin, thing)
         for place in new_places:
             place.site_id = self.site_id
             place.put(self.to_site @ place.pose)
@@ -132,6 +137,11 @@ class SiteStore:
                 self.session.delete(old)
         self.session.flush()
         self.session.delete(self.session.get_one(SiteRow, provisional_id))
+
+    def _replace(self, old: ThingRow, new: ThingRow) -> None:
+        naming_it = update(PlaceRow).where(PlaceRow.thing_id == old.id)
+        self.session.execute(naming_it.values(thing_id=new.id))
+        self.session.delete(old)
 
     def _place_rows(self, *conditions: ColumnElement[bool]) -> list[PlaceRow]:
         query = select(PlaceRow).where(PlaceRow.site_id == self.site_id, *conditions)
@@ -180,8 +190,8 @@ class SiteStore:
         return Thing(row.id, row.label, row.body.moved(self.to_site.inverse()), row.seen_at)
 
 
-def _same_thing(rows: Sequence[ThingRow], label: str, body: Body) -> ThingRow | None:
-    return next((row for row in rows if row.label == label and row.body.touches(body)), None)
+def _same_things(rows: Sequence[ThingRow], label: str, body: Body) -> list[ThingRow]:
+    return [row for row in rows if row.label == label and row.body.touches(body)]
 
 
 def _same_place(rows: Sequence[PlaceRow], label: str, near: Pose | None) -> PlaceRow | None:
