@@ -13,6 +13,9 @@
       seconds: 1800.0
     planner:
       timeout: 120.0        # seconds to wait for one reply from the model
+      price_in: 0.0         # of a million prompt tokens
+      price_out: 0.0        # of a million reply tokens
     detector: none
+    ask_people: true
     answer_timeout: 60.0    # seconds to wait for a person
     traces: ~/.evolife/traces

@@ -26,6 +26,8 @@ class PlannerConfig(Strict):
     model: str = Field(default="", description="The model's name at the endpoint.")
     base_url: str = Field(default="", description="An OpenAI-compatible endpoint.")
     timeout: float = Field(default=120.0, gt=0, description="Seconds to wait for one reply.")
+    price_in: float = Field(default=0.0, ge=0, description="The cost of a million prompt tokens.")
+    price_out: float = Field(default=0.0, ge=0, description="The cost of a million reply tokens.")
 
 
 class Config(Strict):
@@ -35,6 +37,7 @@ class Config(Strict):
     detector: Literal["none", "labels"] = Field(
         default="none", description="none, or labels for the simulator's own."
     )
+    ask_people: bool = Field(default=True, description="Whether there is anyone to ask.")
     answer_timeout: float = Field(default=60.0, gt=0, description="Seconds to wait for a person.")
     memory: str = Field(default="~/.evolife/memory.db", description="The memory file.")
     traces: str = Field(default="~/.evolife/traces", description="The folder for task traces.")

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
+from itertools import takewhile
 
 from evolife.errors import InputError
 
@@ -14,10 +16,8 @@ LEAD_IN = set(
     you""".split()
 )
 OWNERS = {"my", "our", "your", "his", "her", "their"}
-QUALIFIERS = set(
-    """again behind beside by for from in inside near next now on opposite please thanks that
-    under which with""".split()
-)
+QUALIFIERS = set("behind beside by from in inside near next on opposite that under which with".split())
+ASIDE = re.compile(r"(?: (?:again|and|for me|for us|now|please|thank you|thanks))+$")
 GENERIC = {"room", "the"}
 STAGE_BREAK = re.compile(r"\b(?:then|after that|afterwards|and(?= (?:go|find|come|return)\b))\b|;")
 
@@ -59,8 +59,26 @@ def relevance(name: str, text: str) -> float:
     return sum(part in heard for part in parts) / max(len(parts), 1)
 
 
-def goals(request: str) -> list[str]:
-    """ "Find my mug, then go back to room 625" names "my mug" and "room 625"."""
+@dataclass(frozen=True)
+class Goal:
+    name: str  # "my mug", or "mug on the desk"
+    kind: str  # "mug"
+
+    @property
+    def particular(self) -> bool:
+        """It means one of its kind, and not any."""
+        return self.name != self.kind
+
+    @property
+    def spoken(self) -> str:
+        first, _, rest = self.name.partition(" ")
+        if first in OWNERS:
+            return f"your {rest}"
+        return self.name if any(c.isdigit() for c in self.kind) else f"the {self.name}"
+
+
+def goals(request: str) -> list[Goal]:
+    """The request "Find my mug, then go back to room 625" names "my mug" and "room 625"."""
     found = []
     for stage in STAGE_BREAK.split(request.casefold()):
         said = words(stage)
@@ -68,9 +86,10 @@ def goals(request: str) -> list[str]:
             determined = said.pop(0) in ("the", "a", "an")
             if determined and said[:1] not in (["nearest"], ["closest"], ["way"]):
                 break  # what follows is the name, even "back door" or "show room"
-        end = next((n for n, word in enumerate(said) if n and word in QUALIFIERS), len(said))
-        if said:
-            found.append(" ".join(said[:end]))
+        name = ASIDE.sub("", " ".join(said))
+        head = takewhile(lambda word: word not in QUALIFIERS, name.split())
+        if name:
+            found.append(Goal(name, " ".join(w for w in head if w not in OWNERS) or name))
     return found
 
 

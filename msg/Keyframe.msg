@@ -1,4 +1,4 @@
-# What the camera saw, every 0.5 m or 30 degrees.
+# What the camera saw, every 0.5 m and every turn of half its field of view.
 float64 stamp
 geometry_msgs/Pose pose
 Sighting[] sightings

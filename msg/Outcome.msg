@@ -4,4 +4,6 @@ string summary
 uint32 decisions
 uint32 questions
 float64 driven  # metres
+uint32 tokens
+float64 cost
 string trace    # a folder on the planner's computer

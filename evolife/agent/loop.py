@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evolife.agent.planners import Planner, planner_for
-from evolife.agent.results import Call, Decision, Outcome, Result
+from evolife.agent.results import Brief, Call, Decision, Outcome, Result
 from evolife.agent.tools import TOOLS
 from evolife.agent.trace import Trace
 from evolife.agent.workspace import Services, Workspace
@@ -22,53 +22,63 @@ Report = Callable[[Decision], None]
 
 class Agent:
     def __init__(
-        self, services: Services, config: Config, planner: Callable[[str], Planner] | None = None
+        self, services: Services, config: Config, planner: Callable[[Brief], Planner] | None = None
     ) -> None:
-        """`planner` makes a planner for a task's text. By default it is the configured one."""
+        """`planner` makes a planner for each task. By default it is the configured one."""
         self._services, self._config = services, config
         self._planner = planner or planner_for(config.planner)
 
-    def run(self, text: str, cancel: Cancel | None = None, report: Report | None = None) -> Outcome:
-        task, cancel, budget = check_task(text), cancel or Cancel(), self._config.budget
-        cancel.expire_in(budget.seconds)
-        work = Workspace(self._services, self._config, task, cancel)
-        trace = Trace(Path(self._config.traces).expanduser(), task, self._config.planner.name)
-        planner, made = self._planner(task), 0
-        status: str = "error"
-        summary = "The task was interrupted."
+    def run(
+        self,
+        text: str,
+        picture: bytes = b"",
+        cancel: Cancel | None = None,
+        report: Report | None = None,
+    ) -> Outcome:
+        config, cancel = self._config, cancel or Cancel()
+        brief = Brief(check_task(text), picture, config.ask_people)
+        cancel.expire_in(config.budget.seconds)
+        work = Workspace(self._services, config, brief.text, cancel)
+        trace = Trace(Path(config.traces).expanduser(), brief.text, config.planner.name)
+        calls: list[Call] = []
+        status, summary = "error", "The task was interrupted."
         try:
-            result = _begin(work)
-            trace.add(made, Call("observe"), result, work.pose)
+            planner, result = self._planner(brief), _begin(work)
+            trace.add(0, Call("observe"), result, work.pose)
             while result.ending is None:
                 cancel.check()
-                if made == budget.decisions:
-                    raise Failure("out_of_decisions", f"The task used up its {made} decisions.")
-                call = planner.decide(_with_warning(result, work, made), cancel)
+                if len(calls) == config.budget.decisions:
+                    raise Failure("out_of_decisions", f"The task used its {len(calls)} decisions.")
+                call = planner.decide(_with_warning(result, work, len(calls)), cancel)
                 cancel.check()
-                result, made = _execute(call, work), made + 1
-                trace.add(made, call, result, work.pose)
+                calls.append(call)
+                result = _execute(call, work)
+                trace.add(len(calls), call, result, work.pose)
                 if report:
-                    arguments = json.dumps(call.arguments, ensure_ascii=False)
-                    report(
-                        Decision(
-                            made, call.tool, arguments, call.reason, result.status, result.text
-                        )
-                    )
+                    report(_decision(len(calls), call, result))
                 if result.status in FATAL:
                     raise Failure(result.status, result.text)
             status, summary = result.ending, result.text
         except Failure as failure:
             status, summary = failure.status, failure.message
         finally:
-            outcome = Outcome(status, summary, made, work.questions, work.driven, str(trace.folder))
+            read, written = (sum(call.tokens[side] for call in calls) for side in (0, 1))
+            cost = (read * config.planner.price_in + written * config.planner.price_out) / 1e6
+            tally = (len(calls), work.questions, work.driven, read + written, cost)
+            outcome = Outcome(status, summary, *tally, str(trace.folder))
             trace.end(outcome)
         return outcome
+
+
+def _decision(number: int, call: Call, result: Result) -> Decision:
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    return Decision(number, call.tool, arguments, call.reason, result.status, result.text)
 
 
 def _begin(work: Workspace) -> Result:
     result = work.observe("You look ahead.")
     # "Go back to the start" means that of the task before, so it must not be replaced.
-    if not any(same_name(goal, START) for goal in goals(work.task)[:1]):
+    if not any(same_name(goal.name, START) for goal in goals(work.task)[:1]):
         description = "Where the latest task began."
         work.services.memory.remember(START, description, work.pose, work.snapshots(), [], 0)
     return result

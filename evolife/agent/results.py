@@ -9,6 +9,16 @@ from evolife.geometry import Pose
 from evolife.memory.records import Exchange, Place, Thing
 from evolife.perception.objects import Verdict
 from evolife.waypoints.candidates import Candidate
+from evolife.waypoints.service import Overview
+
+
+@dataclass(frozen=True)
+class Brief:
+    """A task, as a planner is given it."""
+
+    text: str
+    picture: bytes = b""  # a JPEG of the goal
+    can_ask: bool = True
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,7 @@ class Call:
     arguments: dict[str, Any] = field(default_factory=dict)
     reason: str = ""
     problem: str = ""  # why a model's reply could not be read as a call
+    tokens: tuple[int, int] = (0, 0)  # that a model read and wrote to decide
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,9 @@ class Result:
     candidates: dict[str, Candidate] | None = None
     places: list[Place] = field(default_factory=list)
     things: list[Thing] = field(default_factory=list)
+    distances: dict[int, float] = field(default_factory=dict)  # to drive to things, by id
+    overview: Overview | None = None
+    clock: float = 0.0  # Unix time, by memory's clock
     recognised: bool | None = None
     elsewhere: bool = False
     verdict: Verdict | None = None
@@ -57,4 +71,6 @@ class Outcome:
     decisions: int
     questions: int
     driven: float
+    tokens: int
+    cost: float
     trace: str

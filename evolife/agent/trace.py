@@ -34,6 +34,7 @@ class Trace:
             tool=call.tool,
             arguments=call.arguments,
             reason=call.reason,
+            tokens=call.tokens,
             status=result.status,
             text=result.text,
             details=result.details,

@@ -88,8 +88,16 @@ class Workspace:
         passed = [thing for thing in news.things if thing.id not in in_view]
         things = self.most_relevant([*in_view.values(), *passed])
         details = self._describe(things, set(in_view), news.places)
-        facts = Result(text, details=details, pose=self.pose, candidates=self.candidates)
-        return replace(facts, things=things, places=news.places, recognised=news.recognised)
+        return Result(
+            text,
+            details=details,
+            pose=self.pose,
+            candidates=self.candidates,
+            places=news.places,
+            things=things,
+            clock=news.now,
+            recognised=news.recognised,
+        )
 
     def observe(self, text: str, views: Mapping[str, View] | None = None) -> Result:
         """A survey with a picture of each view. The default is one fresh view ahead."""

@@ -7,15 +7,17 @@ from typing import Protocol
 
 from evolife.agent.loop import Report
 from evolife.agent.results import Decision, Outcome
+from evolife.bench import metrics
 from evolife.bench.story import Task, Visit
 from evolife.config import Config
 from evolife.geometry import Array, length
 from evolife.ports import Person
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.floorplan import FloorPlan
+from evolife.sim.person import SimulatedPerson
+from evolife.sim.simulator import Simulator
 from evolife.sim.world import World
 
-NEARBY = 1.0  # a shortest path counts as at least this long
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ class Score:
     def spl(self) -> float | None:
         if self.shortest is None:
             return None if self.success else 0.0
-        return round(100 * self.success * self.shortest / max(self.shortest, self.driven), 1)
+        return round(100 * metrics.spl(self.success, self.shortest, self.driven), 1)
 
 
 class Stage(Protocol):
@@ -77,12 +79,13 @@ class EmbeddedStage:
         self._robot.simulator.set_doors_of(room, shut=True)
 
     def run(self, task: Task, report: Report) -> tuple[Outcome, Array]:
-        self._robot.guide.set_targets(task.targets)
+        if isinstance(self._robot.person, SimulatedPerson):
+            self._robot.person.set_targets(task.targets)
         return self._robot.agent.run(task.text, report=report), self._robot.simulator.take_track()
 
 
 @contextmanager
-def wake_embedded(world: World, config: Config, person: Person | None = None) -> Iterator[Stage]:
+def wake_embedded(world: World, config: Config, person: Callable[[Simulator], Person] = SimulatedPerson) -> Iterator[Stage]:
     with EmbeddedRobot(world, config, person) as robot:
         yield EmbeddedStage(robot)
 
@@ -109,6 +112,6 @@ def judge(plan: FloorPlan, visit: Visit, task: Task, outcome: Outcome, path: Arr
     if not (targets := plan.world.targets(task.targets)):
         return Score(visit, task, outcome, path, None, claimed)
     best = plan.shortest_path(path[0], targets)
-    shortest = None if best is None else max(length(best), NEARBY)
+    shortest = None if best is None else length(best)
     arrived = bool(plan.arrived(path[-1:], targets)[0])
     return Score(visit, task, outcome, path, shortest, claimed and arrived)

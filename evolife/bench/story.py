@@ -65,7 +65,7 @@ def single_task(text: str, path: Path | None, start: tuple[float, float, float] 
 
 def meant_by(text: str, world: World) -> list[str]:
     """What the last goal in a request names."""
-    names = [name for goal in goals(text)[-1:] for name in (goal, without_owner(goal))]
+    names = [name for goal in goals(text)[-1:] for name in (goal.name, without_owner(goal.name))]
     return [name for name in names if world.named(name)][:1]
 
 

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from evolife.cli import options
+from evolife.cli import bench, options
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(bench.app, name="bench")
 
 
 class Who(StrEnum):
@@ -59,9 +60,9 @@ def run(
     planner: options.Planner = options.PlannerName.builtin,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
-    max_decisions: Annotated[int | None, Option(help="The task's budget of tool calls.")] = None,
-    max_metres: Annotated[float | None, Option(help="Its budget of distance.")] = None,
-    max_seconds: Annotated[float | None, Option(help="Its budget of time.")] = None,
+    max_decisions: options.MaxDecisions = None,
+    max_metres: options.MaxMetres = None,
+    max_seconds: options.MaxSeconds = None,
     as_json: options.Json = False,
 ) -> None:
     """Wake a simulated robot, and give it one task."""
@@ -73,16 +74,15 @@ def run(
         from evolife.bench.play import wake_embedded
         from evolife.bench.story import single_task
         from evolife.cli.terminal import TerminalPerson
-        from evolife.sim.embedded import Nobody
 
         visit = single_task(text, world, start)
-        budget = {"decisions": max_decisions, "metres": max_metres, "seconds": max_seconds}
         config = prepare(
             out,
             memory or out / "memory.db",
             options.planner_settings(planner, model, base_url)
-            | {f"budget.{name}": limit for name, limit in budget.items()},
+            | options.budget_settings(max_decisions, max_metres, max_seconds)
+            | {"ask_people": person != Who.nobody},
         )
-        people = {Who.simulated: None, Who.me: TerminalPerson(), Who.nobody: Nobody()}
-        wake = partial(wake_embedded, person=people[person])
+        from_terminal = partial(wake_embedded, person=lambda _: TerminalPerson())
+        wake = from_terminal if person == Who.me else wake_embedded
         perform([visit], config, wake, out, "in one process", as_json)

@@ -19,8 +19,15 @@ Model = Annotated[str | None, Option(help="The model's name, for the llm planner
 BaseUrl = Annotated[
     str | None, Option(help="An OpenAI-compatible endpoint. The key comes from OPENAI_API_KEY.")
 ]
+MaxDecisions = Annotated[int | None, Option(help="A task's budget of tool calls.")]
+MaxMetres = Annotated[float | None, Option(help="A task's budget of distance.")]
+MaxSeconds = Annotated[float | None, Option(help="A task's budget of wall-clock time.")]
 Json = Annotated[bool, Option("--json", help="Print only the summary, as JSON.")]
 
 
 def planner_settings(name: PlannerName, model: str | None, url: str | None) -> dict[str, object]:
     return {"planner.name": name.value, "planner.model": model, "planner.base_url": url}
+
+
+def budget_settings(*limits: float | None) -> dict[str, object]:
+    return dict(zip(("budget.decisions", "budget.metres", "budget.seconds"), limits, strict=True))

@@ -15,7 +15,7 @@ from evolife.bench.play import Wake, play
 from evolife.bench.report import summary, write_report
 from evolife.bench.story import Visit, load_story, shipped
 from evolife.cli.terminal import Progress, plain
-from evolife.config import Config, configure
+from evolife.config import Config, PlannerConfig, configure
 from evolife.errors import Failure, InputError
 
 TASK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -34,24 +34,34 @@ def clear_errors() -> Iterator[None]:
         raise Exit(INTERRUPTED) from None
 
 
-def prepare(out: Path, memory: Path, choices: Mapping[str, object]) -> Config:
-    """The configuration for a simulated run, once the folder and any endpoint are known to work."""
-    paths = {
-        "memory": str(memory.expanduser().absolute()),
-        "traces": str(out.absolute() / "traces"),
-    }
-    config = configure({"detector": "labels", **paths, **choices})
-    if config.planner.name == "llm":
-        from evolife.agent.planners.llm import Endpoint
+def probe(model: PlannerConfig) -> None:
+    from evolife.endpoint import Endpoint  # openai is slow to import
 
-        Endpoint(config.planner).probe()
+    Endpoint(model.model, model.base_url, model.timeout).probe()
+
+
+def checked_config(choices: Mapping[str, object]) -> Config:
+    """The configuration for a simulated run, once any endpoint is known to answer."""
+    config = configure({"detector": "labels", **choices})
+    if config.planner.name == "llm":
+        probe(config.planner)
     elif config.planner.model or config.planner.base_url:
         raise InputError("--model and --base-url need --planner llm.")
+    return config
+
+
+def check_folder(out: Path) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out).close()
     except OSError as error:
         raise InputError(f"Cannot write to the folder {out}: {error.strerror}.") from None
+
+
+def prepare(out: Path, memory: Path, choices: Mapping[str, object]) -> Config:
+    paths = {"memory": memory.expanduser().absolute(), "traces": out.absolute() / "traces"}
+    config = checked_config({name: str(path) for name, path in paths.items()} | dict(choices))
+    check_folder(out)
     return config
 
 

@@ -11,7 +11,7 @@ from evolife.geometry import Array, along, length, mileage, norm
 from evolife.mapping.grid import OCCUPIED, Grid, distance_from, regions
 
 TIGHT = 0.04  # the least gap to an obstacle, a little over half a cell's diagonal
-COMFORT = 0.22  # a narrower gap than this costs extra
+COMFORT = 0.16  # a narrower gap than this costs extra
 SQUEEZE_COST = 3.0
 ESCAPE_COST = 8.0
 BEND_SPACING = 0.5

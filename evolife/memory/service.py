@@ -68,6 +68,7 @@ class MemoryService:
         """`on_match` gets the saved map in today's frame, and the pose of the site's frame."""
         self._engine = open_database(path)
         self._sensors, self._on_match = sensors, on_match
+        self._woke_at = time.time()
         self._provisional: int | None = None
         self._match: Match | None = None
         self._saved_at: Pose | None = None
@@ -154,7 +155,7 @@ class MemoryService:
         else:
             site_id, to_site = self._provisional or self._begin_site(), Pose()
         with self._transaction() as session:
-            yield SiteStore(session, site_id, to_site, time.time())
+            yield SiteStore(session, site_id, to_site, time.time(), self._woke_at)
 
     def _begin_site(self) -> int:
         site = SiteRow(name=time.strftime("Site of %Y-%m-%d %H:%M:%S"), seen_at=time.time())

@@ -14,7 +14,6 @@ from evolife.perception.objects import Body, Sighting
 from evolife.words import same_name
 
 SAME_PLACE = 1.5
-SAME_SIGHT = 600.0  # seconds within which views of an object add up, and do not replace each other
 EARSHOT = 3.0
 KEPT_VIEWS = 4
 
@@ -25,6 +24,7 @@ class SiteStore:
     site_id: int
     to_site: Pose
     now: float
+    woke_at: float = 0.0  # views of an object since then add up, and replace older ones
 
     def places(self, since: float = 0.0) -> list[Place]:
         """All but those that name an object which has gone missing."""
@@ -57,7 +57,7 @@ class SiteStore:
             body = sighting.body.moved(self.to_site)
             parts = _same_things(known, sighting.label, body)
             for part in parts:
-                if self.now - part.seen_at < SAME_SIGHT and not part.missing:
+                if part.seen_at >= self.woke_at and not part.missing:
                     body = part.body.joined(body)
             if not parts:
                 parts = [ThingRow(site_id=self.site_id, label=sighting.label)]

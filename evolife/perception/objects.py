@@ -39,6 +39,10 @@ class Body:
         return shapely.multipoints(self.outline).convex_hull
 
     @property
+    def centre(self) -> Array:
+        return (self.outline.min(axis=0) + self.outline.max(axis=0)) / 2
+
+    @property
     def size(self) -> tuple[float, float, float]:
         """Length, width and height."""
         corners = shapely.get_coordinates(self.footprint.buffer(1e-3).minimum_rotated_rectangle)

@@ -7,6 +7,7 @@ from typing import Self
 
 from evolife.agent.loop import Agent
 from evolife.agent.planners import Planner
+from evolife.agent.results import Brief
 from evolife.agent.workspace import Services
 from evolife.config import Config
 from evolife.geometry import Pose
@@ -55,11 +56,6 @@ class SimulatedBase:
         self._behaviour = None
 
 
-class Nobody:
-    def ask(self, question: str, timeout: float) -> None:
-        return None
-
-
 class EmbeddedRobot:
     """One day of a robot's life. Use it in a `with` block."""
 
@@ -67,13 +63,13 @@ class EmbeddedRobot:
         self,
         world: World,
         config: Config,
-        person: Person | None = None,
-        planner: Callable[[str], Planner] | None = None,
+        person: Callable[[Simulator], Person] = SimulatedPerson,
+        planner: Callable[[Brief], Planner] | None = None,
     ) -> None:
         with ExitStack() as stack:
             self.simulator = simulator = Simulator(world)
             stack.callback(simulator.close)
-            self.guide = SimulatedPerson(simulator)
+            self.person = person(simulator)
             waypoints = WaypointsService(simulator, config.robot)
             memory = MemoryService(
                 Path(config.memory).expanduser(),
@@ -90,7 +86,7 @@ class EmbeddedRobot:
             perception = PerceptionService(simulator, detector, config.robot, on_keyframe)
             base = SimulatedBase(simulator, config.robot.radius, perception.watch)
             motion = MotionService(base, simulator, waypoints)
-            help_service = HelpService(person or self.guide)
+            help_service = HelpService(self.person)
             self.services = Services(perception, waypoints, motion, help_service, memory)
             self.agent = Agent(self.services, config, planner)
             self._stack = stack.pop_all()

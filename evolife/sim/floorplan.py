@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from skimage.graph import MCP_Geometric
 
 from evolife.geometry import Array, Pose, heading, norm
 from evolife.mapping.costmap import Costmap
@@ -36,14 +37,14 @@ class Doorway:
 class FloorPlan:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.floor = shapely.union_all([room.floor.buffer(1e-3) for room in world.rooms])
+        self.floor = shapely.union_all([room.footprint.buffer(1e-3) for room in world.rooms])
         self.doorways = [_doorway(room, door) for room in world.rooms for door in room.doors]
         openings = shapely.union_all(
             [way.across(WALL / 2).buffer(WALL, cap_style="flat") for way in self.doorways]
         )
-        glass = shapely.union_all([r.floor.exterior for r in world.rooms if r.walls == "glass"])
+        glass = shapely.union_all([r.footprint.exterior for r in world.rooms if r.walls == "glass"])
         solid = shapely.union_all(
-            [room.floor.exterior for room in world.rooms if room.walls == "solid"]
+            [room.footprint.exterior for room in world.rooms if room.walls == "solid"]
             + [shapely.LineString(wall) for wall in world.walls]
         )
         self.solid_walls = list(_segments(solid.difference(openings)))
@@ -62,6 +63,9 @@ class FloorPlan:
         shapely.prepare(room)
         return room
 
+    def fits(self, point: Array) -> bool:
+        return bool(shapely.contains_xy(self.standing_room, *point))
+
     def nearest_free(self, point: Array) -> Array:
         roomy = self.standing_room.buffer(-0.07)
         if roomy.is_empty:
@@ -70,28 +74,37 @@ class FloorPlan:
 
     def room_at(self, point: Array) -> Room | None:
         """The smallest room around a point: rooms may lie inside a hall."""
-        around = [r for r in self.world.rooms if shapely.intersects_xy(r.floor, *point)]
-        return min(around, key=lambda room: room.floor.area, default=None)
+        around = [r for r in self.world.rooms if shapely.intersects_xy(r.footprint, *point)]
+        return min(around, key=lambda room: room.footprint.area, default=None)
 
-    def arrived(self, points: Array, targets: Sequence[Target]) -> Array:
+    def arrived(self, points: Array, targets: Sequence[Target], reach: float = REACH) -> Array:
         """Which points are in a target room, or within reach of an object with no wall between."""
         done = np.zeros(len(points), bool)
         for target in targets:
             if isinstance(target, Room):
                 done |= shapely.contains_xy(self._own_floor(target), *points.T)
             else:
-                done |= self._beside(points, target)
+                done |= self._beside(points, target, reach)
         return done
 
-    def shortest_path(self, start: Array, targets: Sequence[Target]) -> Array | None:
+    def shortest_path(self, start: Array, targets: Sequence[Target], reach: float = REACH) -> Array | None:
         """To the nearest spot that counts as arrived. Shut doors count as open."""
-        if self.arrived(start[None], targets)[0]:
+        if self.arrived(start[None], targets, reach)[0]:
             return np.array([start, start])
         costmap, cells = self._costmap
         goal = np.zeros(costmap.cost.shape, bool)
-        goal[np.isfinite(costmap.cost)] = self.arrived(cells, targets)
+        goal[np.isfinite(costmap.cost)] = self.arrived(cells, targets, reach)
         path = costmap.cheapest(cells[norm(cells - start).argmin()], goal)
         return None if path is None else np.vstack([start, path[1:]])
+
+    def distances_to(self, targets: Sequence[Target]) -> tuple[Array, Array]:
+        """Every spot where the robot fits, and roughly how far it is from arriving."""
+        costmap, cells = self._costmap
+        fits, there = np.isfinite(costmap.cost), self.arrived(cells, targets)
+        if not there.any():
+            return cells, np.full(len(cells), np.inf)
+        totals, _ = MCP_Geometric(costmap.cost).find_costs(np.argwhere(fits)[there])
+        return cells, totals[fits] * costmap.grid.resolution
 
     @cached_property
     def _costmap(self) -> tuple[Costmap, Array]:
@@ -101,25 +114,25 @@ class FloorPlan:
         return Costmap(grid, np.where(fits, 1.0, np.inf)), centres[fits]
 
     def _own_floor(self, room: Room) -> shapely.Geometry:
-        inner = [r.floor for r in self.world.rooms if r is not room and room.floor.covers(r.floor)]
-        return room.floor.difference(shapely.union_all(inner))
+        inner = [r.footprint for r in self.world.rooms if r is not room and room.footprint.covers(r.footprint)]
+        return room.footprint.difference(shapely.union_all(inner))
 
-    def _beside(self, points: Array, thing: Object) -> Array:
+    def _beside(self, points: Array, thing: Object, reach: float) -> Array:
         footprint = thing.footprint
         exposed = footprint.difference(self.walls.buffer(0.01))
-        near = norm(points - thing.at) < REACH + max(thing.size)
+        near = norm(points - thing.at) < reach + max(thing.size)
         if exposed.is_empty:
             return np.zeros(len(points), bool)
         spots = shapely.points(points[near])
         shapely.prepare(self.walls)
         in_sight = ~shapely.intersects(self.walls, shapely.shortest_line(spots, exposed))
-        near[near] = in_sight & (shapely.distance(spots, footprint) <= REACH)
+        near[near] = in_sight & (shapely.distance(spots, footprint) <= reach)
         return near
 
 
 def _doorway(room: Room, door: Door) -> Doorway:
     spot = shapely.Point(door.at)
-    outline = shapely.geometry.polygon.orient(room.floor, -1).exterior
+    outline = shapely.geometry.polygon.orient(room.footprint, -1).exterior
     side = shapely.LineString(
         min(_segments(outline), key=lambda ends: shapely.LineString(ends).distance(spot))
     )

@@ -1,68 +1,99 @@
 """The simulated person. They know the building, and only their words reach the robot."""
 
-import math
+import random
 from collections.abc import Sequence
 
 import numpy as np
 import shapely
+from pydantic import Field
 
-from evolife.geometry import Array, Pose, heading, norm, wrap
-from evolife.sim.floorplan import Doorway
+from evolife.geometry import Array, Pose, densify, norm
+from evolife.sim.phrasing import Phrasing
 from evolife.sim.simulator import Simulator
-from evolife.sim.world import Object, Target
+from evolife.sim.world import Object, Point, Target
+from evolife.validation import Strict
 from evolife.words import relevance, words
 
+ON_ROUTE = 1.0
 ARMS_LENGTH = 3.0  # a door this near is the one that the robot means
-FIRST_TURNS = {
-    0: "Go straight ahead",
-    1: "Head slightly {side}",
-    2: "Turn {side} and go on",
-    3: "Turn sharply {side} and go on",
-    4: "Turn around and go on",
-}
-LATER_TURNS = {
-    0: "carry on",
-    1: "bear {side}",
-    2: "turn {side}",
-    3: "turn sharply {side}",
-    4: "double back",
-}
+
+
+class Manner(Strict):
+    """How helpful the person is. The shares are of all questions."""
+
+    confirms: bool = True  # says whether the robot has arrived
+    vague: float = Field(default=0.0, ge=0, le=1)
+    wrong: float = Field(default=0.0, ge=0, le=1)
+    silent: float = Field(default=0.0, ge=0, le=1)
 
 
 class SimulatedPerson:
-    def __init__(self, simulator: Simulator) -> None:
+    def __init__(self, simulator: Simulator, manner: Manner | None = None, seed: str = "") -> None:
         self._simulator, self._plan = simulator, simulator.plan
+        self._manner, self._rng = manner or Manner(), random.Random(seed)
+        self._phrasing = Phrasing(self._plan, self._rng)
         self._targets: list[Target] = []
+        self._route: Array | None = None
 
-    def set_targets(self, names: Sequence[str]) -> None:
+    def set_targets(self, names: Sequence[str], route: Sequence[Point] | None = None) -> None:
         """What the task means. With none, they go by what each question mentions."""
+        self._route = None if route is None else densify(np.array(route), 0.25)
         self._targets = self._plan.world.targets(names)
 
-    def ask(self, question: str, timeout: float) -> str:
+    def ask(self, question: str, timeout: float) -> str | None:
+        manner, luck = self._manner, self._rng.random()
+        if luck < manner.silent:
+            return None
         pose, said = self._simulator.true_pose, words(question)
         targets = self._targets or self._mentioned(question)
-        path = self._plan.shortest_path(pose.xy, targets) if targets else None
+        path = self._way(pose, targets) if targets else None
         opened = self._open_door(pose, path) if {"open", "unlock"} & set(said) else ""
         if opened and "blocked" in said:
             return opened
+        if targets and luck < manner.silent + manner.wrong:
+            targets, path = self._mistake(pose, targets) or (targets, path)
         if not targets:
             return opened or "Sorry, I don't know where that is."
         if path is None:
             return "Sorry, I don't think that you can get there from here."
-        checking = said[0] in ("is", "am", "are", "have")
-        if self._plan.arrived(pose.xy[None], targets)[0]:
-            return "Yes, you're there." if checking else "You're there already."
         end = shapely.Point(path[-1])
-        target = min(targets, key=lambda one: _shape(one).distance(end))
-        if isinstance(target, Object):
-            path = np.vstack([path, target.at])
-        sentences = [
-            "No." if checking else "",
-            opened,
-            _directions(pose, path),
-            self._setting(target),
-        ]
-        return " ".join(filter(None, sentences))
+        target = min(targets, key=lambda one: one.footprint.distance(end))
+        answer = self._answer(question, pose, path, target, vague=luck > 1 - manner.vague)
+        return f"{opened} {answer}".strip()
+
+    def _way(self, pose: Pose, targets: list[Target]) -> Array | None:
+        """The rest of the task's reference route if the robot is on it, or else the shortest."""
+        if self._route is not None:
+            rest = self._route[norm(self._route - pose.xy).argmin() :]
+            step = shapely.LineString([pose.xy, rest[0]])
+            if step.length < ON_ROUTE and not self._plan.walls.intersects(step):
+                return np.vstack([pose.xy, rest])
+        return self._plan.shortest_path(pose.xy, targets)
+
+    def _answer(self, question: str, pose: Pose, path: Array, target: Target, vague: bool) -> str:
+        confirms = self._manner.confirms
+        checking = confirms and bool({"is", "am", "are", "have"} & set(words(question)[:1]))
+        if confirms and self._plan.arrived(pose.xy[None], [target])[0]:
+            return "Yes, you're there." if checking else "You're there already."
+        inside = target.at if isinstance(target, Object) else self._just_inside(path, target)
+        directions = self._phrasing.directions(pose, np.vstack([path, inside]), vague)
+        setting = "" if vague else self._phrasing.setting(target)
+        return " ".join(filter(None, ["No." if checking else "", directions, setting]))
+
+    def _just_inside(self, path: Array, room: Target) -> Array:
+        inner = room.footprint.buffer(-0.7)
+        line = shapely.shortest_line(inner if inner.area else room.footprint, shapely.Point(path[-1]))
+        return np.array(line.coords[0])
+
+    def _mistake(self, pose: Pose, targets: list[Target]) -> tuple[list[Target], Array] | None:
+        """Something else, well away from the target, and the way to it."""
+        meant = shapely.union_all([target.footprint for target in targets])
+        others = [t for t in self._plan.world.objects if t.footprint.distance(meant) > 3]
+        for other in self._rng.sample(others, min(len(others), 5)):
+            path = self._plan.shortest_path(pose.xy, [other])
+            if path is not None and not self._plan.arrived(pose.xy[None], [other])[0]:
+                return [other], path
+        return None
 
     def _mentioned(self, question: str) -> list[Target]:
         world = self._plan.world
@@ -76,7 +107,7 @@ class SimulatedPerson:
         shut = [way for way in self._plan.doorways if way in self._simulator.shut]
         shut.sort(key=lambda way: pose.distance_to(way.pose.xy))
         route = shapely.LineString(path) if path is not None else shapely.LineString()
-        meant: list[Doorway] = [way for way in shut if way.leaf.intersects(route)]
+        meant = [way for way in shut if way.leaf.intersects(route)]
         meant += [way for way in shut if pose.distance_to(way.pose.xy) < ARMS_LENGTH]
         if not meant:
             return ""
@@ -84,36 +115,3 @@ class SimulatedPerson:
             return "Sorry, that door is locked, and I have no key."
         self._simulator.set_door(meant[0], shut=False)
         return "There, I've opened the door for you."
-
-    def _setting(self, target: Target) -> str:
-        if not isinstance(target, Object):
-            return f"The sign by the door says {target.sign}." if target.sign else ""
-        room = self._plan.room_at(np.array(target.at))
-        if room is None:
-            return ""
-        numbered = any(character.isdigit() for character in room.name)
-        return f"It's in {'' if numbered else 'the '}{room.name.lower()}."
-
-
-def _shape(target: Target) -> shapely.Geometry:
-    return target.footprint if isinstance(target, Object) else target.floor
-
-
-def _directions(pose: Pose, path: Array) -> str:
-    """A path as a few turns, each to the nearest eighth of a circle, and rough distances."""
-    corners = shapely.get_coordinates(shapely.LineString(path).simplify(0.9))
-    facing = pose.yaw
-    clauses: list[str] = []
-    for leg in np.diff(corners, axis=0):
-        eighths = round(wrap(heading(leg) - facing) / (math.pi / 4))
-        facing += eighths * math.pi / 4
-        turn = (LATER_TURNS if clauses else FIRST_TURNS)[abs(eighths)]
-        turn = turn.format(side="left" if eighths > 0 else "right")
-        clauses.append(f"{turn} for {_roughly(float(norm(leg)))}")
-    return ", then ".join(clauses) + "."
-
-
-def _roughly(metres: float) -> str:
-    if metres < 1.5:
-        return "a metre or so"
-    return f"about {round(metres) if metres < 10 else 2 * round(metres / 2)} metres"

@@ -47,10 +47,8 @@ class Scene:
             light.type, light.castshadow = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, False
 
         self._add_floor_and_ceiling(plan)
-        for walls, colour in ((plan.solid_walls, PLASTER), (plan.glass_walls, GLASS)):
-            for start, end in walls:
-                middle = Pose.at((start + end) / 2, heading(end - start))
-                self._box(middle, (norm(end - start) + WALL, WALL, CEILING), 0, colour)
+        self._add_walls(plan.solid_walls, PLASTER)
+        self._add_walls(plan.glass_walls, GLASS)
         for doorway in plan.doorways:
             self._add_doorway(doorway, plan)
         for thing in plan.world.objects:
@@ -72,6 +70,25 @@ class Scene:
             contype=0,
             conaffinity=0,
         )
+
+    def _add_walls(self, walls: list[Array], colour: Colour) -> None:
+        """As one mesh: a floor made from a real map has thousands, and each geom costs time."""
+        quads = []
+        for start, end in walls:
+            middle = Pose.at((start + end) / 2, heading(end - start))
+            half = np.array([norm(end - start) + WALL, WALL]) / 2
+            corners = middle.apply(half * [[1, 1], [-1, 1], [-1, -1], [1, -1]])
+            for one, other in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+                quads.append([[*one, 0], [*other, 0], [*other, CEILING], [*one, CEILING]])
+        if quads:
+            faces = 4 * np.arange(len(quads))[:, None] + [0, 1, 2, 0, 2, 3]
+            mesh = self._spec.add_mesh(name=f"walls {len(self._spec.meshes)}")
+            mesh.uservert, mesh.userface = np.ravel(quads), faces.ravel()
+            mesh.inertia = self._mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+            kind = self._mujoco.mjtGeom.mjGEOM_MESH
+            self._spec.worldbody.add_geom(
+                type=kind, meshname=mesh.name, rgba=colour, contype=0, conaffinity=0
+            )
 
     def _label(self, geom: Any, kind: str, text: str = "") -> None:
         geom.name = f"labelled {len(self._labels)}"
@@ -113,7 +130,7 @@ class Scene:
 
         def room_behind(side: int) -> float:
             behind = shapely.Point(doorway.pose.apply([side * offset, -0.9])).buffer(0.8)
-            return behind.intersection(doorway.room.floor).intersection(plan.open_floor).area
+            return behind.intersection(doorway.room.footprint).intersection(plan.open_floor).area
 
         pose = doorway.pose @ Pose(max((1, -1), key=room_behind) * offset, WALL / 2 + 0.005)
         plate = self._box(pose, (*SIGN_SIZE, 0.01), SIGN_HEIGHT, (1, 1, 1, 1))

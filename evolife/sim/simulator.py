@@ -107,6 +107,9 @@ class Simulator:
         """The `labels` detector, for the frame that was just taken."""
         return self._look()[2]
 
+    def picture_from(self, true_pose: Pose) -> Array:
+        return self._optics.capture(true_pose)[0]
+
     def close(self) -> None:
         self._optics.close()
 
@@ -117,7 +120,7 @@ class Simulator:
     def _fits(self, pose: Pose) -> bool:
         near = [way for way in self.shut if norm(way.pose.xy - pose.xy) < way.door.width + 1]
         gap = min((way.leaf.distance(shapely.Point(pose.xy)) for way in near), default=math.inf)
-        return gap >= ROBOT_RADIUS and shapely.contains_xy(self.plan.standing_room, pose.x, pose.y)
+        return gap >= ROBOT_RADIUS and self.plan.fits(pose.xy)
 
     def _doors_moved(self) -> None:
         self._optics.set_doors([doorway in self.shut for doorway in self.plan.doorways])

@@ -48,15 +48,20 @@ class Room(Strict):
     def _has_a_shape(self) -> Self:
         if (self.box is None) == (self.corners is None):
             raise ValueError(f"{self.name} needs either a box or corners")
-        if not self.floor.is_valid or self.floor.area < 0.01:
+        if not self.footprint.is_valid or self.footprint.area < 0.01:
             raise ValueError(f"the outline of {self.name} crosses itself or encloses nothing")
         for door in self.doors:
-            if self.floor.exterior.distance(shapely.Point(door.at)) > 0.1:
+            if self.footprint.exterior.distance(shapely.Point(door.at)) > 0.1:
                 raise ValueError(f"the door at {list(door.at)} is not on a wall of {self.name}")
         return self
 
     @property
-    def floor(self) -> shapely.Polygon:
+    def spoken(self) -> str:
+        numbered = any(character.isdigit() for character in self.name)
+        return self.name.lower() if numbered else f"the {self.name.lower()}"
+
+    @property
+    def footprint(self) -> shapely.Polygon:
         return shapely.box(*self.box) if self.box else shapely.Polygon(self.corners)
 
 
@@ -78,12 +83,12 @@ class Object(Strict):
 class World(Strict):
     start: Start
     rooms: list[Room] = Field(min_length=1, max_length=1000)
-    walls: list[tuple[Point, Point]] = Field(default=[], max_length=5000)
+    walls: list[tuple[Point, Point]] = Field(default=[], max_length=20_000)
     objects: list[Object] = Field(default=[], max_length=5000)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        shapes = [room.floor for room in self.rooms] + [shapely.LineString(w) for w in self.walls]
+        shapes = [room.footprint for room in self.rooms] + [shapely.LineString(w) for w in self.walls]
         left, bottom, right, top = shapely.total_bounds(shapes)
         if max(right - left, top - bottom) > LARGEST_FLOOR:
             raise ValueError(f"the floor is over the limit of {LARGEST_FLOOR:g} m a side")

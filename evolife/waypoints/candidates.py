@@ -3,25 +3,24 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
-import cv2
 import numpy as np
 
-from evolife.geometry import Array, Pose, length, norm, wrap
+from evolife.geometry import Array, Pose, along, length, norm, wrap
 from evolife.mapping.costmap import Costmap, Search
-from evolife.mapping.grid import FREE, Grid, dilate, regions
+from evolife.mapping.grid import FREE, dilate, regions
+from evolife.waypoints.doorways import NEAREST, Doorways
 from evolife.waypoints.working_map import Snapshot
 
-MOST_CANDIDATES = 10
+MOST_CANDIDATES, MOST_EXPLORATIONS = 12, 8
 MOST_FRONTIERS = 40
 SPACING = 1.0
 FRONTIER_SPACING = 2.0
 LEAST_ANGLE = math.radians(20)
-NEAREST = 0.6
 SMALLEST_UNSEEN = 0.25  # square metres
 UNSEEN_WINDOW = 5.0
-ROOMY = 0.6  # with this much clearance a cell is in a room or a corridor, not in a doorway
-STROLL = 3.0
+STROLLS = (4.5, 2.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,38 +40,31 @@ class Candidate:
 
 def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[Candidate]:
     known = np.where(snapshot.grid.cells == FREE, snapshot.costmap.cost, np.inf)
-    costmap = Costmap(snapshot.grid, known)
-    search = Search(costmap, pose.xy)
-    chosen = _explorations(snapshot, search, trail, snapshot.looked)
+    search = Search(Costmap(snapshot.grid, known), pose.xy)
+    doorways = Doorways(snapshot, search, trail)
+    frontiers = list(_frontiers(snapshot, search, snapshot.looked))
     # Small things and things that have moved are missed from afar, so then go round again.
-    chosen = chosen or _explorations(snapshot, search, trail, snapshot.looked_closely_at >= since)
-    for stroll in _strolls(costmap, pose):
-        if len(chosen) < MOST_CANDIDATES and all(_distinct(stroll, c, pose) for c in chosen):
-            chosen.append(stroll)
-    return sorted(chosen, key=lambda candidate: -pose.bearing_to(candidate.point))
+    frontiers = frontiers or list(_frontiers(snapshot, search, snapshot.looked_closely_at >= since))
+    frontiers.sort(key=lambda frontier: search.totals[tuple(frontier[0])] - worth(frontier[1]))
 
-
-def _explorations(
-    snapshot: Snapshot, search: Search, trail: Array, looked: Array
-) -> list[Candidate]:
-    """One candidate a frontier. Those beyond a new doorway become one, just past it."""
-    spaces = regions(snapshot.clearance > ROOMY)
-    visited = [0, *np.unique(_widened(spaces)[snapshot.grid.index(trail)])]
-    new_spaces = np.where(np.isin(spaces, visited), 0, spaces)
-    entered = _widened(new_spaces)
     chosen: list[Candidate] = []
-    for cell, unseen in _frontiers(snapshot, search, looked):
-        path = search.cells_to(cell)
-        inside = np.flatnonzero(entered[snapshot.grid.index(path)])
-        stop = _inside(snapshot, search, new_spaces, path[inside[0]]) if len(inside) else None
+    for cell, unseen in chain(frontiers, _strolls(snapshot, search)):
+        stop = doorways.first_stop(cell)
         cell = cell if stop is None else stop
         point = snapshot.grid.centres(*cell)
         twin = next((n for n, c in enumerate(chosen) if norm(c.point - point) < SPACING), None)
         if twin is not None:
             chosen[twin] = replace(chosen[twin], unseen=max(chosen[twin].unseen, unseen))
-        elif len(chosen) < MOST_CANDIDATES:
-            chosen.append(Candidate(search.path_to(cell), unseen, stop is not None))
-    return chosen
+        elif len(chosen) < (MOST_EXPLORATIONS if unseen else MOST_CANDIDATES):
+            candidate = Candidate(search.path_to(cell), unseen, stop is not None)
+            if unseen or all(_angle(candidate, other, pose) >= LEAST_ANGLE for other in chosen):
+                chosen.append(candidate)
+    return sorted(chosen, key=lambda candidate: -pose.bearing_to(candidate.point))
+
+
+def worth(unseen: float) -> float:
+    """The metres of driving that seeing so many square metres of floor is worth."""
+    return 0.3 * min(unseen, 12.0)
 
 
 def _frontiers(snapshot: Snapshot, search: Search, looked: Array) -> Iterator[tuple[Array, float]]:
@@ -96,35 +88,17 @@ def _frontiers(snapshot: Snapshot, search: Search, looked: Array) -> Iterator[tu
         cells = cells[norm(cells - cells[0]) * grid.resolution > FRONTIER_SPACING]
 
 
-def _widened(spaces: Array) -> Array:
-    """Spaces stretched towards their walls, where routes run."""
-    return cv2.dilate(spaces.astype(np.uint16), np.ones((11, 11), np.uint8))
+def _strolls(snapshot: Snapshot, search: Search) -> Iterator[tuple[Array, float]]:
+    """Cells a short drive away down every branch of the floor, for moves that do not explore."""
+    for distance in STROLLS:
+        ring = np.abs(search.totals - distance) < snapshot.grid.resolution
+        cells = np.argwhere(ring)[np.argsort(-snapshot.clearance[ring], kind="stable")]
+        while len(cells):
+            yield cells[0], 0.0
+            cells = cells[norm(cells - cells[0]) * snapshot.grid.resolution > 1.5 * SPACING]
 
 
-def _inside(snapshot: Snapshot, search: Search, spaces: Array, entry: Array) -> Array | None:
-    """The cell just past a doorway from which both the space and the door's sign can be seen."""
-    span = snapshot.grid.span(entry, 1.0)
-    totals = search.totals[span]
-    usable = (spaces[span] > 0) & np.isfinite(totals) & (totals > NEAREST)
-    if not usable.any():
-        return None
-    merit = np.where(usable, np.minimum(snapshot.clearance[span], 0.9) - 0.2 * totals, -np.inf)
-    row, column = np.unravel_index(merit.argmax(), merit.shape)
-    return np.array([span[0].start + row, span[1].start + column])
-
-
-def _strolls(costmap: Costmap, pose: Pose) -> Iterator[Candidate]:
-    """Straight runs over known floor, for moves that are not about exploring."""
-    grid: Grid = costmap.grid
-    steps = np.arange(0, STROLL + 0.3, grid.resolution)
-    for degrees in (0, 90, -90, 180, 35, -35, 135, -135):
-        ray = (pose @ Pose(yaw=math.radians(degrees))).apply(np.outer(steps, [1, 0]))
-        clear = np.isfinite(costmap.at(ray)).cumprod().sum()
-        end = clear - 7
-        if end * grid.resolution >= SPACING:
-            yield Candidate(ray[[0, end]])
-
-
-def _distinct(one: Candidate, other: Candidate, pose: Pose) -> bool:
-    angle = abs(wrap(pose.bearing_to(one.point) - pose.bearing_to(other.point)))
-    return angle >= LEAST_ANGLE and bool(norm(one.point - other.point) >= SPACING)
+def _angle(one: Candidate, other: Candidate, pose: Pose) -> float:
+    """Between the two, as far along as the shorter goes."""
+    ends = [along(c.route, min(one.distance, other.distance)) for c in (one, other)]
+    return abs(wrap(pose.bearing_to(ends[0]) - pose.bearing_to(ends[1])))

@@ -9,8 +9,10 @@ from evolife.errors import Failure
 from evolife.geometry import Array, Pose, densify, heading, length, mileage, norm
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.grid import FREE, UNKNOWN, Grid, distance_from, regions
+from evolife.perception.objects import Body
 from evolife.waypoints.working_map import Snapshot
 
+BESIDE = 0.7  # Nav2 stops up to 0.25 m short, which still leaves the robot within a metre
 UNKNOWN_COST = 4.0
 BARRIER_COST = 30.0  # crossing a shut door then costs as much as a detour of about 15 m
 NEAR_ENOUGH = 0.75  # how much further than its reach a goal may be missed, if it is in an obstacle
@@ -28,6 +30,10 @@ class Goal:
     sight: Array = field(
         default_factory=lambda: np.zeros((0, 2))
     )  # a line to it with no wall on it
+
+    @classmethod
+    def beside(cls, body: Body) -> "Goal":
+        return cls(body.outline, BESIDE, np.array([body.seen_from.xy, body.spot[:2]]))
 
     def same_as(self, other: "Goal") -> bool:
         return self.reach == other.reach and np.array_equal(self.area, other.area)

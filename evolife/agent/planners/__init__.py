@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from evolife.agent.planners.builtin import BuiltinPlanner
-from evolife.agent.results import Call, Result
+from evolife.agent.results import Brief, Call, Result
 from evolife.cancel import Cancel
 from evolife.config import PlannerConfig
 
@@ -14,11 +14,12 @@ class Planner(Protocol):
         """The next call, given the result of the last, or at first of a look ahead."""
 
 
-def planner_for(config: PlannerConfig) -> Callable[[str], Planner]:
-    """What makes a planner for each task's text."""
+def planner_for(config: PlannerConfig) -> Callable[[Brief], Planner]:
+    """What makes a planner for each task."""
     if config.name == "builtin":
         return BuiltinPlanner
-    from evolife.agent.planners.llm import Endpoint, LlmPlanner  # openai is slow to import
+    from evolife.agent.planners.llm import LlmPlanner  # openai is slow to import
+    from evolife.endpoint import Endpoint
 
-    endpoint = Endpoint(config)
-    return lambda task: LlmPlanner(endpoint, task)
+    endpoint = Endpoint(config.model, config.base_url, config.timeout)
+    return lambda brief: LlmPlanner(endpoint, brief)

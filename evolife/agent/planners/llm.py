@@ -1,20 +1,15 @@
 """The planner that asks a multimodal model behind an OpenAI-compatible endpoint."""
 
 import json
-import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
-
-import openai
 
 from evolife import jpeg
-from evolife.agent.results import Call, Result
+from evolife.agent.results import Brief, Call, Result
 from evolife.agent.tools import TOOLS
 from evolife.cancel import Cancel
-from evolife.config import PlannerConfig
-from evolife.errors import Failure, InputError
+from evolife.endpoint import Endpoint, Message, user_says
+from evolife.errors import Failure
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 KEPT_TURNS = 30
@@ -23,56 +18,6 @@ MOST_PICTURES = 4
 MOST_BAD_REPLIES = 5
 LONGEST_REASON = 300
 REASON = {"type": "string", "description": "Why, in one short sentence."}
-Message = dict[str, Any]
-
-
-class Endpoint:
-    def __init__(self, config: PlannerConfig) -> None:
-        if not config.model or not config.base_url:
-            raise InputError("The llm planner needs a model's name and an endpoint's base URL.")
-        try:
-            url = urlsplit(config.base_url.strip())
-            if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-                raise ValueError
-        except ValueError:
-            raise InputError("The base URL must look like http://localhost:8000/v1.") from None
-        self._name = url.netloc.rpartition("@")[2]  # without any password
-        self._model = config.model
-        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
-        self._client = openai.OpenAI(
-            base_url=url.geturl(), api_key=self._key or "none", timeout=config.timeout
-        )
-
-    def probe(self) -> None:
-        """Fails if nothing answers, or if the key is refused."""
-        try:
-            self._client.with_options(timeout=10, max_retries=0).models.with_raw_response.list()
-        except (openai.APIConnectionError, openai.AuthenticationError) as error:
-            raise InputError(self._explain(error)) from None
-        except openai.APIStatusError:
-            pass  # not every server lists its models
-
-    def complete(self, messages: list[Message]) -> Message:
-        """The model's message, which is empty if the reply held none."""
-        request: Message = {"model": self._model, "messages": messages, "tools": SCHEMAS}
-        try:
-            reply = self._client.chat.completions.with_raw_response.create(**request)
-            return dict(json.loads(reply.text)["choices"][0]["message"])
-        except openai.APIError as error:
-            raise Failure("unavailable", self._explain(error)) from None
-        except (LookupError, TypeError, ValueError):
-            return {}
-
-    def _explain(self, error: openai.APIError) -> str:
-        endpoint = f"The model endpoint at {self._name}"
-        if isinstance(error, openai.APITimeoutError):
-            return f"{endpoint} did not answer in time."
-        if isinstance(error, openai.APIConnectionError):
-            return f"{endpoint} is unreachable. Check the base URL, and that the server is running."
-        if isinstance(error, openai.AuthenticationError):
-            return f"{endpoint} refused the key. Set OPENAI_API_KEY."
-        message = error.message.replace(self._key, "[key]") if self._key else error.message
-        return f"{endpoint} refused the request: {' '.join(message.split())[:300]}"
 
 
 def _schema(name: str) -> Message:
@@ -85,7 +30,6 @@ def _schema(name: str) -> Message:
     return {"type": "function", "function": described}
 
 
-SCHEMAS = [_schema(name) for name in TOOLS]
 
 
 @dataclass(frozen=True)
@@ -96,8 +40,9 @@ class Turn:
 
 
 class LlmPlanner:
-    def __init__(self, endpoint: Endpoint, task: str) -> None:
-        self._endpoint, self._task = endpoint, task
+    def __init__(self, endpoint: Endpoint, brief: Brief) -> None:
+        self._endpoint, self._brief = endpoint, brief
+        self._tools = [_schema(name) for name in TOOLS if brief.can_ask or name != "ask_human"]
         self._turns: list[Turn] = []
         self._call: Call | None = None
         self._heard_earlier: list[str] = []
@@ -113,7 +58,8 @@ class LlmPlanner:
         if len(self._turns) > KEPT_TURNS and (dropped := self._turns.pop(0).result).exchange:
             self._heard_earlier = [*self._heard_earlier, dropped.text][-KEPT_EXCHANGES:]
         messages = self._messages()
-        self._call = _read(cancel.wait_for(lambda: self._endpoint.complete(messages)))
+        reply = cancel.wait_for(lambda: self._endpoint.complete(messages, tools=self._tools))
+        self._call = replace(_read(reply.message), tokens=(reply.tokens_in, reply.tokens_out))
         return self._call
 
     def _messages(self) -> list[Message]:
@@ -124,9 +70,13 @@ class LlmPlanner:
         pictures = [picture for turn in current for picture in turn.result.pictures]
 
         earlier = "".join(f"\nEarlier in this task: {heard}" for heard in self._heard_earlier)
+        brief = self._brief
+        alone = "" if brief.can_ask else "\nThere is nobody to ask."
+        shown = "\nThe goal is what this picture shows:" if brief.picture else ""
+        goal_pictures = [brief.picture] if brief.picture else []
         messages = [
             {"role": "system", "content": PROMPT},
-            _user(f"Task: {self._task}{earlier}"),
+            user_says(f"Task: {brief.text}{alone}{earlier}{shown}", *goal_pictures),
         ]
         for turn in self._turns:
             result, call = turn.result, turn.call
@@ -134,22 +84,14 @@ class LlmPlanner:
             if turn.number in detailed:
                 text = f"{text}\n{result.details}".strip()
             if call is None or call.problem:
-                messages.append(_user(text))
+                messages.append(user_says(text))
             else:
                 messages += _call_and_result(f"call{turn.number:05}", call, text)
         # Servers reject or ignore a picture in a tool message.
         for picture in pictures[-MOST_PICTURES:]:
-            shown = _user(
-                "{}, {}, {}x{} pixels:".format(picture.id, picture.caption, *picture.size)
-            )
-            url = jpeg.data_url(jpeg.encode(picture.image))
-            shown["content"].append({"type": "image_url", "image_url": {"url": url}})
-            messages.append(shown)
+            title = "{}, {}, {}x{} pixels:".format(picture.id, picture.caption, *picture.size)
+            messages.append(user_says(title, jpeg.encode(picture.image)))
         return _joined(messages)
-
-
-def _user(text: str) -> Message:
-    return {"role": "user", "content": [{"type": "text", "text": text}]}
 
 
 def _call_and_result(call_id: str, call: Call, text: str) -> list[Message]:

@@ -68,6 +68,7 @@ def observe_map(work: Workspace) -> Result:
         details=wording.section("Places", [wording.place_line(p, overview.pose) for p in places]),
         pictures=[work.keep(picture)],
         places=places,
+        overview=overview,
     )
 
 

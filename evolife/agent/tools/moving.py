@@ -14,12 +14,11 @@ from evolife.agent.tools.tool import CandidateId, ObjectId, PictureId, PlaceId, 
 from evolife.agent.wording import quoted
 from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
-from evolife.geometry import Array
+from evolife.geometry import Array, along
 from evolife.waypoints.routes import Goal
 
 STRIDE = 0.25
 TURN = math.radians(30)
-BESIDE = 0.65  # Nav2 stops up to 0.25 m short, which still leaves the robot within a metre
 FLOOR_TOLERANCE = 0.15
 SETBACKS = {
     "blocked": "The way to {} is blocked just ahead, perhaps by a shut door. Ask a person to "
@@ -30,12 +29,19 @@ SETBACKS = {
 }
 
 
-def navigate_candidate(work: Workspace, candidate: CandidateId) -> Result:
+def navigate_candidate(
+    work: Workspace,
+    candidate: CandidateId,
+    at_most: Annotated[float | None, Field(ge=0.5, description="Go only this many metres.")] = None,
+) -> Result:
     """Drive to one of the latest candidates. This is the usual way to explore."""
     if candidate not in work.candidates:
         current = ", ".join(work.candidates) or "none"
         raise Failure("not_found", f"{candidate} is not a current candidate. Those are: {current}.")
-    return _drive_to_point(work, work.candidates[candidate].point, candidate)
+    chosen = work.candidates[candidate]
+    if at_most is None or at_most >= chosen.distance:
+        return _drive_to_point(work, chosen.point, candidate)
+    return _drive_to_point(work, along(chosen.route, at_most), f"a spot on the way to {candidate}")
 
 
 def step(
@@ -83,8 +89,7 @@ def navigate_object(work: Workspace, object: ObjectId) -> Result:
     """Drive to a free spot beside an object, in view or remembered, and face it."""
     thing = work.services.memory.thing(number(object))
     body, name = thing.body, f"{object} {quoted(thing.label)}"
-    goal = Goal(body.outline, BESIDE, np.array([body.seen_from.xy, body.spot[:2]]))
-    return _drive(work, goal, name, lambda: body.distance_from(work.pose))
+    return _drive(work, Goal.beside(body), name, lambda: body.distance_from(work.pose))
 
 
 def navigate_place(work: Workspace, place: PlaceId) -> Result:

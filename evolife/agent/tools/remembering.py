@@ -1,5 +1,6 @@
 """The memory tools."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
@@ -10,8 +11,13 @@ from evolife.agent.pictures import Picture
 from evolife.agent.results import Result
 from evolife.agent.tools.tool import ObjectId, number
 from evolife.agent.workspace import Workspace
+from evolife.errors import Failure
+from evolife.geometry import length
+from evolife.memory.records import Thing
+from evolife.waypoints.routes import Goal
 
 MOST_RECALLED = 10
+MOST_ROUTED = 4
 EXCHANGES_SHOWN = 2
 ELSEWHERE = (
     " It is saved in a building that you have not recognised as this one. If you are there, "
@@ -49,9 +55,11 @@ def recall(
         for said in place.dialogue[-EXCHANGES_SHOWN:]:
             question, answer = wording.quoted(said.question), wording.quoted(said.answer)
             lines.append(f"  You once asked {question} and heard {answer}")
+    distances = _driving_distances(work, things)
     for thing in things:
         seen = wording.age(found.now - thing.seen_at)
-        lines.append(f"{wording.thing_line(thing, work.pose)}. Last seen {seen}.")
+        drive = f", {distances[thing.id]:.1f} m to drive" if thing.id in distances else ""
+        lines.append(f"{wording.thing_line(thing, work.pose)}{drive}. Last seen {seen}.")
 
     pictures = []
     if places and (saved := work.services.memory.picture(places[0].id)):
@@ -66,6 +74,20 @@ def recall(
         pictures=pictures,
         places=places,
         things=things,
+        distances=distances,
         recognised=found.recognised,
         elsewhere=found.elsewhere,
     )
+
+
+def _driving_distances(work: Workspace, things: list[Thing]) -> dict[int, float]:
+    """To the nearest few of the best match's kind, if there is a choice between them."""
+    alike = [thing for thing in things if thing.label == things[0].label]
+    alike.sort(key=lambda thing: thing.body.distance_from(work.pose))
+    distances = {}
+    for thing in alike[:MOST_ROUTED] if len(alike) > 1 else []:
+        with suppress(Failure):
+            route = work.services.waypoints.route(Goal.beside(thing.body))
+            if not route.blocked:
+                distances[thing.id] = length(route.points)
+    return distances

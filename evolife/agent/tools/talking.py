@@ -7,6 +7,7 @@ from pydantic import Field
 from evolife.agent.results import Result
 from evolife.agent.wording import quoted
 from evolife.agent.workspace import Workspace
+from evolife.errors import Failure
 from evolife.memory.records import Exchange
 
 
@@ -15,6 +16,8 @@ def ask_human(
 ) -> Result:
     """Ask a person nearby for the way, to confirm something, or to open a door, and wait for
     the answer. Their left and right are yours, as you stand now."""
+    if not work.config.ask_people:
+        raise Failure("no_answer", "There is nobody to ask. Carry on alone.")
     work.questions += 1
     timeout = work.config.answer_timeout
     answer = work.cancel.wait_for(lambda: work.services.help.ask(question, timeout))

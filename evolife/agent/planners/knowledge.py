@@ -1,0 +1,47 @@
+"""What the built-in planner has learned from the results of its calls."""
+
+from collections.abc import Generator
+from typing import Any, TypeAlias, TypeVar
+
+from evolife.agent.results import Call, Result
+from evolife.geometry import Array, Pose
+from evolife.memory.records import Place, Thing
+from evolife.waypoints.candidates import Candidate
+
+T = TypeVar("T")
+Steps: TypeAlias = Generator[Call, Result, T]
+
+
+class Knowledge:
+    def __init__(self, first_look: Result) -> None:
+        self.pose = Pose()
+        self.driven = 0.0
+        self.began = first_look.clock - 1.0  # just before the first look
+        self.recognised = False
+        self.looked_around = False
+        self.candidates: dict[str, Candidate] = {}
+        self.places: dict[int, Place] = {}
+        self.things: dict[int, Thing] = {}
+        self._learn(first_look)
+
+    def do(self, tool: str, reason: str, **arguments: Any) -> Steps[Result]:
+        result = yield Call(tool, arguments, reason)
+        self._learn(result)
+        return result
+
+    @property
+    def landmarks(self) -> list[tuple[str, Array]]:
+        places = [(place.label, place.pose.xy) for place in self.places.values()]
+        return places + [(thing.label, thing.body.centre) for thing in self.things.values()]
+
+    def _learn(self, result: Result) -> None:
+        if result.pose is not None:
+            moved = self.pose.distance_to(result.pose.xy)
+            self.pose, self.driven = result.pose, self.driven + moved
+            self.looked_around &= moved < 0.3
+        if result.candidates is not None:
+            self.candidates = result.candidates
+        if result.recognised not in (None, self.recognised):
+            self.recognised, self.places, self.things = not self.recognised, {}, {}
+        self.places.update({place.id: place for place in result.places})
+        self.things.update({thing.id: thing for thing in result.things})

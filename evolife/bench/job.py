@@ -1,0 +1,131 @@
+"""Running one episode. A job holds all that it needs, so any worker gives the same result."""
+
+import tempfile
+import time
+import traceback
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from evolife.agent.results import Decision
+from evolife.bench.episodes import Episode, EpisodeTask
+from evolife.bench.scoring import Record, crashed_task, score_task
+from evolife.config import Config, PlannerConfig
+from evolife.errors import InputError
+from evolife.sim.embedded import EmbeddedRobot
+from evolife.sim.person import Manner, SimulatedPerson
+from evolife.validation import Strict
+
+GuideMode = Literal["off", "directions", "full"]
+
+
+class Setup(Strict):
+    """All that a result depends on, besides its episode."""
+
+    config: Config
+    guide: GuideMode = "full"
+    manner: Manner = Manner()
+    guide_model: PlannerConfig | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Job:
+    episode: Episode
+    setup: Setup
+    conditions: tuple[str, ...]  # a name for the first visit, and for the revisit if there is one
+    keep_pictures: bool = False
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.episode.id, self.conditions[0]
+
+
+@dataclass
+class Finished:
+    lines: list[Record] = field(default_factory=list)  # of results.jsonl
+    traces: dict[tuple[int, int, str], bytes] = field(default_factory=dict)  # by visit, task, name
+
+
+def run_job(job: Job) -> Finished:
+    finished = Finished()
+    with tempfile.TemporaryDirectory(prefix="evolife-") as folder:
+        for visit in range(1, len(job.conditions) + 1):
+            records: list[Record] = []
+            error = ""
+            try:
+                with _wake(job, visit, Path(folder)) as robot:
+                    for number, task in enumerate(job.episode.tasks, 1):
+                        record, trace = _run_task(robot, task, job.episode.radius)
+                        records.append(record)
+                        for file in trace.glob("*" if job.keep_pictures else "*.jsonl"):
+                            finished.traces[visit, number, file.name] = file.read_bytes()
+            except InputError:
+                raise  # the machine or the settings are at fault, and every episode would fail
+            except Exception:
+                error = traceback.format_exc(-3)
+            finished.lines.append(_line(job, visit, records, error))
+    return finished
+
+
+def crashed_job(job: Job, error: str) -> Finished:
+    return Finished([_line(job, n, [], error) for n in range(1, len(job.conditions) + 1)])
+
+
+def _guide_mode(job: Job, visit: int) -> GuideMode:
+    return job.setup.guide if visit == 1 else "off"
+
+
+def _wake(job: Job, visit: int, folder: Path) -> EmbeddedRobot:
+    setup, mode = job.setup, _guide_mode(job, visit)
+    own = {"memory": str(folder / "memory.db"), "traces": str(folder), "ask_people": mode != "off"}
+    guide: Any = SimulatedPerson
+    if setup.guide_model:
+        from evolife.bench.model_guide import ModelGuide
+
+        guide = partial(ModelGuide, setup.guide_model)
+    manner = setup.manner.model_copy(update={"confirms": mode == "full"})
+    guide = partial(guide, manner=manner, seed=f"{setup.seed}/{job.episode.id}")
+    return EmbeddedRobot(job.episode.world_for(visit), setup.config.model_copy(update=own), guide)
+
+
+def _run_task(robot: EmbeddedRobot, task: EpisodeTask, radius: float) -> tuple[Record, Path]:
+    simulator, guide = robot.simulator, robot.person
+    assert isinstance(guide, SimulatedPerson)
+    legs = []
+
+    def brief_guide() -> None:
+        guide.set_targets(task.stages[min(len(legs), len(task.stages) - 1)], task.reference_path)
+
+    def on_decision(decision: Decision) -> None:
+        if decision.tool == "stop" and decision.status == "ok":
+            legs.append(simulator.take_track())
+            brief_guide()
+
+    brief_guide()
+    began, robot_began = time.monotonic(), simulator.time
+    outcome = robot.agent.run(task.text, task.picture, report=on_decision)
+    times = {"seconds": time.monotonic() - began, "robot_seconds": simulator.time - robot_began}
+    submitted = len(legs) - (outcome.status == "gave_up")
+    legs.append(simulator.take_track())
+    record = score_task(simulator.plan, task, radius, outcome, legs, submitted)
+    return {name: round(value, 2) for name, value in times.items()} | record, Path(outcome.trace)
+
+
+def _line(job: Job, visit: int, records: list[Record], error: str) -> Record:
+    episode, config = job.episode, job.setup.config
+    at = records[-1]["path"][-1] if records else episode.world_for(visit).start.at
+    return {
+        "id": episode.id,
+        "visit": visit,
+        "condition": job.conditions[visit - 1],
+        "planner": config.planner.name,
+        "model": config.planner.model or None,
+        "detector": config.detector,
+        "guide": _guide_mode(job, visit),
+        "radius": episode.radius,
+        "robot_radius": config.robot.radius,
+        "seed": job.setup.seed,
+        "tasks": records + [crashed_task(task, at, error) for task in episode.tasks[len(records) :]],
+    }

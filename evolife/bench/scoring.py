@@ -1,0 +1,86 @@
+"""One task's result, from the path that the robot truly drove."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evolife.agent.results import Outcome
+from evolife.bench import metrics
+from evolife.bench.episodes import EpisodeTask
+from evolife.geometry import Array, densify, length
+from evolife.sim.floorplan import FloorPlan
+
+STEP = 0.25  # both paths are resampled to this for nDTW
+Record = dict[str, Any]
+
+
+def score_task(
+    plan: FloorPlan,
+    task: EpisodeTask,
+    radius: float,
+    outcome: Outcome,
+    legs: Sequence[Array],
+    submitted: int,
+) -> Record:
+    """`legs` is the path, cut at each submitted stage. The first `submitted` end in a stop."""
+    path = np.vstack([legs[0], *(leg[1:] for leg in legs[1:])])
+    stopped = outcome.status == "success"
+    if len(task.stages) == 1:  # however the planner divided it, only the last stop counts
+        legs, submitted = [path], int(stopped)
+
+    stages, best_parts = [], []
+    for number, names in enumerate(task.stages):
+        leg = legs[number] if number < len(legs) else path[-1:]
+        targets = plan.world.targets(names)
+        best = plan.shortest_path(leg[0], targets, radius)
+        best_parts.append(best := leg[:1] if best is None else best)
+        arrived = number < submitted and bool(plan.arrived(leg[-1:], targets, radius)[0])
+        stages.append({"success": arrived, "shortest": round(length(best), 3)})
+
+    success = stopped and all(stage["success"] for stage in stages)
+    shortest = sum(stage["shortest"] for stage in stages)
+    left = plan.shortest_path(path[-1], targets)
+    reference = np.array(task.reference_path) if task.reference_path else np.vstack(best_parts)
+    ever_there = bool(plan.arrived(path, targets, radius).any())
+    return {
+        "text": task.text,
+        "stopped": stopped,
+        "success": success,
+        "oracle_success": ever_there,
+        "spl": round(100 * metrics.spl(success, shortest, length(path)), 2),
+        "ne": None if left is None else round(length(left), 3),
+        "ndtw": round(100 * metrics.ndtw(densify(path, STEP), densify(reference, STEP)), 2),
+        "shortest": shortest,
+        "driven": round(length(path), 3),
+        "questions": outcome.questions,
+        "decisions": outcome.decisions,
+        "tokens": outcome.tokens,
+        "cost": outcome.cost,
+        "cause": None if success else _cause(outcome, ever_there, left is None),
+        "summary": outcome.summary,
+        "stages": stages,
+        "path": path.round(3).tolist(),
+    }
+
+
+def crashed_task(task: EpisodeTask, start: Sequence[float], error: str) -> Record:
+    zeros = dict.fromkeys(("spl", "ndtw", "driven", "questions", "decisions", "tokens", "cost"), 0)
+    return {
+        "text": task.text,
+        **dict.fromkeys(("stopped", "success", "oracle_success"), False),
+        **dict.fromkeys(("ne", "shortest", "seconds", "robot_seconds")),
+        **zeros,
+        "cause": "crashed",
+        "summary": error,
+        "stages": [{"success": False, "shortest": 0.0} for _ in task.stages],
+        "path": [list(start[:2])],
+    }
+
+
+def _cause(outcome: Outcome, ever_there: bool, unreachable: bool) -> str:
+    if unreachable:
+        return "target_unreachable"
+    if outcome.status != "success":
+        return outcome.status
+    return "passed_the_target" if ever_there else "stopped_elsewhere"

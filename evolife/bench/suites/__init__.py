@@ -1,0 +1,1 @@
+"""Seeded floors, and the tasks on them."""

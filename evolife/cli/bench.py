@@ -1,0 +1,109 @@
+"""The `evolife bench` commands."""
+
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from evolife.cli import options
+
+app = Typer(no_args_is_help=True, help="Measure a planner in the simulator.")
+Share = Annotated[float, Option(min=0, max=1, help="For this share of questions.")]
+Price = Annotated[float, Option(min=0, help="The cost of a million tokens.")]
+Tasks = Annotated[int, Option(min=1, max=10_000, help="How many to draw.")]
+MapFile = Annotated[
+    Path | None, Option("--map", help="A ROS map's YAML. By default, generated office floors.")
+]
+
+
+class Guide(StrEnum):
+    off = "off"
+    directions = "directions"
+    full = "full"
+
+
+class Detector(StrEnum):
+    labels = "labels"
+    none = "none"
+
+
+@dataclass(frozen=True)
+class Common:
+    """The options of every benchmark."""
+
+    out: Annotated[Path, Option(help="The folder for the results. An unfinished run resumes.")]
+    seed: Annotated[int, Option(help="For the tasks that are drawn, and for the guide.")] = 0
+    jobs: Annotated[int, Option(min=1, help="Local worker processes.")] = os.cpu_count() or 1
+    dask: Annotated[str | None, Option(help="A Dask scheduler's address, to run there.")] = None
+    planner: options.Planner = options.PlannerName.builtin
+    model: options.Model = None
+    base_url: options.BaseUrl = None
+    price_in: Price = 0.0
+    price_out: Price = 0.0
+    detector: Annotated[Detector, Option(help="labels is the simulator's own.")] = Detector.labels
+    guide: Annotated[Guide, Option(help="directions never confirms an arrival.")] = Guide.full
+    guide_vague: Share = 0.0
+    guide_wrong: Share = 0.0
+    guide_silent: Share = 0.0
+    guide_model: Annotated[str | None, Option(help="A model to play the guide.")] = None
+    guide_base_url: Annotated[str | None, Option(help="Its endpoint, if not --base-url.")] = None
+    max_decisions: options.MaxDecisions = None
+    max_metres: options.MaxMetres = None
+    max_seconds: options.MaxSeconds = None
+    keep_pictures: Annotated[bool, Option(help="Keep the traces' pictures too.")] = False
+    as_json: options.Json = False
+
+
+def benchmark(function: Callable[..., None]) -> None:
+    """Adds a command whose first parameter, a `Common`, is spread into options."""
+    shared = inspect.signature(Common).parameters
+    own = list(inspect.signature(function).parameters.values())[1:]
+
+    def command(**values: Any) -> None:
+        from evolife.cli.running import clear_errors
+
+        with clear_errors():
+            function(Common(**{name: values.pop(name) for name in shared}), **values)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {p.name: p.annotation for p in parameters}
+    app.command(function.__name__, help=function.__doc__)(command)
+
+
+@benchmark
+def episodes(
+    common: Common,
+    file: Annotated[Path, Argument(help="One episode a line, as JSON.")],
+    revisit: Annotated[bool, Option(help="Run each again on a new day, with no guide.")] = False,
+) -> None:
+    """Object search, instance search and sequences, from a file."""
+    from evolife.bench.episodes import load_episodes
+    from evolife.cli.measuring import measure
+
+    measure(file.name, load_episodes(file, revisit), common, revisit=revisit)
+
+
+@benchmark
+def floors(common: Common, tasks: Tasks = 60, map_file: MapFile = None) -> None:
+    """Far goals on large floors: alone, guided, and again the next day."""
+    from evolife.bench.suites.tasks import floor_episodes
+    from evolife.cli.measuring import measure
+
+    drawn = floor_episodes(tasks, common.seed, map_file)
+    measure("floors", drawn, common, revisit=True, also_alone=True)
+
+
+@benchmark
+def routes(common: Common, tasks: Tasks = 30, map_file: MapFile = None) -> None:
+    """Route instructions with turns and landmarks. They are meant for the llm planner."""
+    from evolife.bench.suites.tasks import route_episodes
+    from evolife.cli.measuring import measure
+
+    drawn = route_episodes(tasks, common.seed, map_file)
+    measure("routes", drawn, common, revisit=True, also_alone=True)

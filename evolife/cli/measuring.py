@@ -1,0 +1,98 @@
+"""Running a benchmark from the terminal: progress, the table and the files."""
+
+import json
+from collections.abc import Sequence
+from contextlib import closing
+
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from evolife.bench import workers
+from evolife.bench.bench_report import COLUMNS, figure, write_bench_report
+from evolife.bench.episodes import Episode
+from evolife.bench.job import Job, Setup, run_job
+from evolife.bench.results import Results
+from evolife.bench.scoring import Record
+from evolife.bench.summary import summarise
+from evolife.cli import options
+from evolife.cli.bench import Common
+from evolife.cli.running import check_folder, checked_config, probe
+from evolife.config import PlannerConfig
+from evolife.errors import InputError
+from evolife.sim.person import Manner
+
+
+def measure(
+    title: str, episodes: list[Episode], common: Common, revisit: bool, also_alone: bool = False
+) -> None:
+    setup, out = _setup(common), common.out
+    if also_alone and setup.guide == "off":
+        raise InputError(f"{title} runs with and without the guide, so --guide cannot be off.")
+    first = "alone" if setup.guide == "off" else "guided"
+    runs = [(setup.model_copy(update={"guide": "off"}), ("alone",))] if also_alone else []
+    jobs = [
+        Job(episode, how, conditions, common.keep_pictures)
+        for how, conditions in [*runs, (setup, (first, "revisit")[: 1 + revisit])]
+        for episode in episodes
+    ]
+    check_folder(out)
+    with Results(out, jobs) as results:
+        _run(title, results, len(jobs), common)
+        lines = results.lines
+    rows = summarise(lines)
+    (out / "summary.json").write_text(text := json.dumps(rows, indent=2) + "\n")
+    write_bench_report(out / "report.html", f"EvoLife benchmark: {title}", episodes, lines, rows)
+    if common.as_json:
+        print(text, end="")
+    else:
+        Console().print(_table(rows))
+        print(f"Report: {out / 'report.html'}")
+
+
+def _setup(common: Common) -> Setup:
+    shares = {"vague": common.guide_vague, "wrong": common.guide_wrong, "silent": common.guide_silent}
+    if not sum(shares.values()) <= 1 + 1e-9:
+        raise InputError("The guide's vague, wrong and silent shares add up to more than 1.")
+    guide_model = None
+    if common.guide_model:
+        url = common.guide_base_url or common.base_url or ""
+        probe(guide_model := PlannerConfig(name="llm", model=common.guide_model, base_url=url))
+    config = checked_config(
+        options.planner_settings(common.planner, common.model, common.base_url)
+        | options.budget_settings(common.max_decisions, common.max_metres, common.max_seconds)
+        | {"planner.price_in": common.price_in, "planner.price_out": common.price_out}
+        | {"detector": common.detector.value}
+    )
+    return Setup(
+        config=config,
+        guide=common.guide.value,
+        manner=Manner.model_validate(shares),
+        guide_model=guide_model,
+        seed=common.seed,
+    )
+
+
+def _run(title: str, results: Results, total: int, common: Common) -> None:
+    pending = results.pending
+    if common.dask:
+        finishing = workers.on_dask(run_job, pending, common.dask)
+    else:
+        finishing = workers.locally(run_job, pending, common.jobs)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True)) as bar, closing(finishing):
+        done = bar.add_task(escape(title), total=total, completed=total - len(pending))
+        for job, finished in finishing:
+            results.add(job, finished)
+            bar.advance(done)
+
+
+def _table(rows: Sequence[Record]) -> Table:
+    table = Table("Mean (95% interval)", *(f"{r['condition']}, {r['tasks']} tasks" for r in rows))
+    for name, (heading, _) in COLUMNS.items():
+        figures = [figure(row, name) for row in rows]
+        table.add_row(heading, *(f"{v} [dim]({span})[/]" if span else v for v, span in figures))
+    causes = ["\n".join(f"{n} {cause}" for cause, n in row["failures"].items()) for row in rows]
+    table.add_row("Failures", *(text or "none" for text in causes))
+    return table
