@@ -55,7 +55,9 @@ class Endpoint:
     def complete(self, messages: list[Message], **options: Any) -> Reply:
         request = {"model": self._model, "messages": messages, **options}
         try:
-            body = json.loads(self._client.chat.completions.with_raw_response.create(**request).text)
+            body = json.loads(
+                self._client.chat.completions.with_raw_response.create(**request).text
+            )
             usage = body.get("usage") or {}
             tokens = (int(usage.get(f"{side}_tokens") or 0) for side in ("prompt", "completion"))
             return Reply(dict(body["choices"][0]["message"]), *tokens)

@@ -19,7 +19,7 @@ def heading(vector: Array) -> float:
 
 
 def norm(vectors: ArrayLike) -> Array:
-    return np.linalg.norm(vectors, axis=-1)
+    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
 
 
 @dataclass(frozen=True)

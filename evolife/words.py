@@ -16,7 +16,9 @@ LEAD_IN = set(
     you""".split()
 )
 OWNERS = {"my", "our", "your", "his", "her", "their"}
-QUALIFIERS = set("behind beside by from in inside near next on opposite that under which with".split())
+QUALIFIERS = set(
+    "behind beside by from in inside near next on opposite that under which with".split()
+)
 ASIDE = re.compile(r"(?: (?:again|and|for me|for us|now|please|thank you|thanks))+$")
 GENERIC = {"room", "the"}
 STAGE_BREAK = re.compile(r"\b(?:then|after that|afterwards|and(?= (?:go|find|come|return)\b))\b|;")

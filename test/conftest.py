@@ -4,9 +4,13 @@ from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from worlds import FLAT
 
 from evolife.config import configure
 from evolife.sim.embedded import EmbeddedRobot
+from evolife.sim.person import SimulatedPerson
+
+USAGE = {"prompt_tokens": 1000, "completion_tokens": 50}
 
 
 @pytest.fixture
@@ -20,13 +24,20 @@ def config(tmp_path):
 
 
 @pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "flat.yaml").write_text(FLAT)
+    return tmp_path
+
+
+@pytest.fixture
 def wake(config):
     """Starts a new day in a world. The robot of the day before is shut down first."""
     with ExitStack() as day:
 
-        def wake(world, person=None, planner=None, **values):
+        def wake(world, person=None, **values):
             day.close()
-            return day.enter_context(EmbeddedRobot(world, config(**values), person, planner))
+            answers = (lambda _: person) if person else SimulatedPerson
+            return day.enter_context(EmbeddedRobot(world, config(**values), answers))
 
         yield wake
 
@@ -62,7 +73,8 @@ class ScriptedHandler(BaseHTTPRequestHandler):
             call = {"id": "x", "type": "function", "function": {"name": name, "arguments": text}}
             reply = {"role": "assistant", "content": None, "tool_calls": [call]}
         return self.send(
-            200, {"choices": [{"message": reply}]} if isinstance(reply, dict) else reply
+            200,
+            {"choices": [{"message": reply}], "usage": USAGE} if isinstance(reply, dict) else reply,
         )
 
     def do_GET(self):

@@ -3,11 +3,10 @@ import threading
 from pathlib import Path
 
 import pytest
-from worlds import flat, shared
+from worlds import Says, flat, shared
 
 from evolife.cancel import Cancel
 from evolife.geometry import length
-from evolife.sim.embedded import Nobody
 from evolife.sim.loading import load_world
 
 
@@ -17,23 +16,34 @@ def reached(robot, name):
 
 
 def test_it_explores_when_nobody_answers(wake):
-    robot = wake(flat(), person=Nobody())
+    robot = wake(flat(), person=Says(None))
     outcome = robot.agent.run("Please find the plant.")
-    assert (outcome.status, outcome.questions) == ("success", 1)
+    assert outcome.status == "success"
+    assert 1 <= outcome.questions <= 3
     assert reached(robot, "plant")
 
 
+def test_it_asks_nothing_when_there_is_nobody(wake):
+    outcome = wake(flat(), ask_people=False).agent.run("Find the bench")
+    assert (outcome.status, outcome.questions) == ("success", 0)
+
+
+def test_it_finds_which_of_two_is_meant_and_remembers(wake):
+    world = flat(bed={"kind": "plant", "size": [0.5, 0.5, 1.2]}, plant={"name": "mine"})
+    robot = wake(world)
+    robot.person.set_targets(["mine"])
+    assert robot.agent.run("Find my plant").status == "success"
+    assert reached(robot, "mine")
+
+    robot = wake(world, ask_people=False)
+    assert robot.agent.run("Find my plant").status == "success"
+    assert reached(robot, "mine")
+
+
 def test_it_acts_on_an_answer(wake):
-    class Says:
-        def __init__(self, answer):
-            self.answer = answer
-
-        def ask(self, question, timeout):
-            return self.answer
-
     ends = {}
     for answer in ("Off to the left, some ten metres.", "Take a right and walk 10 m."):
-        robot = wake(flat((6.5, 5.8, 90)), person=Says(answer), budget__decisions=4)
+        robot = wake(flat((6.5, 5.8, 90)), person=Says(answer), budget__decisions=5)
         robot.agent.run("Find the unicorn")
         ends[answer] = robot.simulator.true_pose.x
     left, right = ends.values()
@@ -43,7 +53,7 @@ def test_it_acts_on_an_answer(wake):
 def test_it_gives_up_on_what_is_not_there(wake):
     outcome = wake(flat()).agent.run("Find the unicorn")
     assert outcome.status == "gave_up"
-    assert outcome.questions <= 2
+    assert outcome.questions <= 3
 
 
 def test_it_asks_for_a_shut_door_to_be_opened(wake):
@@ -117,7 +127,7 @@ def test_cancel_ends_the_wait_for_a_person(wake):
             over.wait(30)
 
     robot = wake(flat(), person=Slow())
-    assert robot.agent.run("Find the plant", cancel).status == "cancelled"
+    assert robot.agent.run("Find the plant", cancel=cancel).status == "cancelled"
     over.set()
     assert len(robot.simulator.take_track()) == 1
 

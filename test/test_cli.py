@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import shutil
 import socket
@@ -8,32 +7,8 @@ import sys
 import zipfile
 
 import pytest
+from commands import assert_one_message, evolife
 from worlds import FLAT, ROOT
-
-
-def evolife(*arguments, cwd, env=None, **options):
-    command = [
-        sys.executable,
-        "-c",
-        "from evolife.cli.main import app; app()",
-        *map(str, arguments),
-    ]
-    environment = os.environ | (env or {})
-    return subprocess.run(
-        command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=600, **options
-    )
-
-
-@pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "flat.yaml").write_text(FLAT)
-    return tmp_path
-
-
-def assert_one_message(done, cause):
-    assert (done.returncode, done.stdout) == (2, ""), done.stderr
-    [message] = done.stderr.splitlines()
-    assert cause in message
 
 
 def test_the_demo_runs_from_a_wheel(tmp_path):
@@ -86,7 +61,7 @@ def test_the_story_works_with_another_start_and_other_goals(tmp_path):
         (["  ", "--world", "flat.yaml"], "task is empty"),
         (["Go", "--world", "flat.yaml", "--memory", "flat.yaml"], "not an EvoLife memory"),
         (["Go", "--world", "flat.yaml", "--out", "flat.yaml"], "Cannot write"),
-        (["Go", "--planner", "llm"], "needs a model"),
+        (["Go", "--planner", "llm"], "needs both its name"),
         (["Go", "--max-metres", "-1"], "budget.metres"),
     ],
 )

@@ -12,14 +12,14 @@ from evolife.words import goals, same_name
         ("Go back to room 625", ["room 625"]),
         ("Could you please take me to the Glass Office?", ["glass office"]),
         ("Find the back door", ["back door"]),
-        ("Find my mug in the kitchen", ["my mug"]),
+        ("Find my mug in the kitchen", ["my mug in the kitchen"]),
         ("Go to the nearest toilet, then return to the desk.", ["toilet", "desk"]),
-        ("kitchen", ["kitchen"]),
+        ("kitchen, please", ["kitchen"]),
         ("Go!", []),
     ],
 )
 def test_goals(request_, named):
-    assert goals(request_) == named
+    assert [goal.name for goal in goals(request_)] == named
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,18 @@ def test_same_name(one, other, same):
         ("It's behind you, around 3.5 meters.", [(180, 3.5)]),
         ("All right. Bear right for a couple of metres.", [(-45, 2)]),
         ("Straight on, about 30 feet.", [(0, 9)]),
+        ("Twenty-five metres to your left", [(90, 25)]),
+        ("After four or five metres turn right.", [(0, 4.5), (-90, None)]),
+        ("3 m ahead and 2 m to the left", [(0, 3), (90, 2)]),
+        ("Ahead and a bit to the right, 6m or so.", [(-45, 6)]),
+        ("Go 4 metres, passing the sofa on your left, then hang a right.", [(0, 4), (-90, None)]),
+        ("It's right behind the sofa, two metres to your left.", [(90, 2)]),
+        ("Don't go left. Go right for ten steps.", [(-90, 7)]),
+        ("At your two o'clock, some five metres away.", [(-60, 5)]),
+        ("Turn around, then go left for 3 metres", [(270, 3)]),
         ("Sorry, no idea.", []),
     ],
 )
 def test_turns_and_distances(answer, expected):
-    assert [(round(math.degrees(turn)), round(m, 1)) for turn, m in legs(answer)] == expected
+    heard = [(round(math.degrees(leg.turn)), leg.metres) for leg in legs(answer)]
+    assert heard == [(turn, pytest.approx(metres)) for turn, metres in expected]

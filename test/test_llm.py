@@ -93,7 +93,7 @@ def test_cancel_works_during_a_model_call(robot, model):
         return "step", {"moves": ["forward"]}
 
     model.replies = [hang]
-    assert robot.agent.run("Stay", cancel).status == "cancelled"
+    assert robot.agent.run("Stay", cancel=cancel).status == "cancelled"
     over.set()
     assert len(robot.simulator.take_track()) == 1
 
@@ -112,3 +112,13 @@ def test_the_prompt_stays_bounded_and_keeps_whole_pairs(robot, model):
     assert "room 12" in told(last)
     roles = [message["role"] for message in last["messages"]]
     assert roles == ["system", "user", *["assistant", "tool"] * roles.count("tool"), "user"]
+
+
+def test_a_picture_goal_is_shown_and_tokens_are_priced(wake, model):
+    llm = {"planner__name": "llm", "planner__model": "m", "planner__base_url": model.url}
+    robot = wake(flat(), planner__price_in=2, planner__price_out=10, ask_people=False, **llm)
+    model.replies = [("observe", {}), STOP]
+    outcome = robot.agent.run("Find this", picture=b"a picture")
+    assert (outcome.tokens, outcome.cost) == (2100, pytest.approx(0.005))
+    assert parts(model.requests[1], "image_url")[0]["url"] == jpeg.data_url(b"a picture")
+    assert "ask_human" not in [tool["function"]["name"] for tool in model.requests[0]["tools"]]

@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 import shapely
-from worlds import flat, world_of
+from worlds import Says, flat, world_of
 
 from evolife.agent.drawing import GREEN
 from evolife.agent.tools import TOOLS
@@ -12,7 +12,6 @@ from evolife.agent.workspace import Workspace
 from evolife.cancel import Cancel
 from evolife.errors import Failure
 from evolife.geometry import Pose, densify, norm
-from evolife.sim.embedded import Nobody
 
 
 class Hands:
@@ -200,5 +199,5 @@ def test_a_place_keeps_its_pose_views_and_dialogue(hands):
 
 def test_silence_is_a_typed_result(hands):
     with pytest.raises(Failure) as failure:
-        hands(person=Nobody()).ask_human(question="Hello?")
+        hands(person=Says(None)).ask_human(question="Hello?")
     assert failure.value.status == "no_answer"

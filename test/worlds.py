@@ -43,3 +43,13 @@ def shared(path):
     if not file.exists():
         pytest.skip(f"the public test data has no {path}")
     return file
+
+
+class Says:
+    """A person with one answer for everything. None is silence."""
+
+    def __init__(self, answer):
+        self.answer = answer
+
+    def ask(self, question, timeout):
+        return self.answer

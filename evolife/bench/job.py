@@ -127,5 +127,6 @@ def _line(job: Job, visit: int, records: list[Record], error: str) -> Record:
         "radius": episode.radius,
         "robot_radius": config.robot.radius,
         "seed": job.setup.seed,
-        "tasks": records + [crashed_task(task, at, error) for task in episode.tasks[len(records) :]],
+        "tasks": records
+        + [crashed_task(task, at, error) for task in episode.tasks[len(records) :]],
     }

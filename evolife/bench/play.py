@@ -19,7 +19,6 @@ from evolife.sim.simulator import Simulator
 from evolife.sim.world import World
 
 
-
 @dataclass(frozen=True, eq=False)
 class Score:
     visit: Visit
@@ -85,7 +84,9 @@ class EmbeddedStage:
 
 
 @contextmanager
-def wake_embedded(world: World, config: Config, person: Callable[[Simulator], Person] = SimulatedPerson) -> Iterator[Stage]:
+def wake_embedded(
+    world: World, config: Config, person: Callable[[Simulator], Person] = SimulatedPerson
+) -> Iterator[Stage]:
     with EmbeddedRobot(world, config, person) as robot:
         yield EmbeddedStage(robot)
 

@@ -8,7 +8,17 @@ from evolife.bench import metrics
 from evolife.bench.scoring import Record
 
 RATES = {"sr": "success", "osr": "oracle_success"}
-MEANS = ("spl", "ne", "ndtw", "questions", "decisions", "seconds", "robot_seconds", "tokens", "cost")
+MEANS = (
+    "spl",
+    "ne",
+    "ndtw",
+    "questions",
+    "decisions",
+    "seconds",
+    "robot_seconds",
+    "tokens",
+    "cost",
+)
 SETTINGS = ("planner", "model", "detector", "guide", "radius", "seed")
 
 

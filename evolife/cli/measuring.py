@@ -52,7 +52,11 @@ def measure(
 
 
 def _setup(common: Common) -> Setup:
-    shares = {"vague": common.guide_vague, "wrong": common.guide_wrong, "silent": common.guide_silent}
+    shares = {
+        "vague": common.guide_vague,
+        "wrong": common.guide_wrong,
+        "silent": common.guide_silent,
+    }
     if not sum(shares.values()) <= 1 + 1e-9:
         raise InputError("The guide's vague, wrong and silent shares add up to more than 1.")
     guide_model = None

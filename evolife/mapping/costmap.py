@@ -3,6 +3,7 @@
 import math
 from functools import cached_property
 
+import cv2
 import numpy as np
 import shapely
 from skimage.graph import MCP_Geometric
@@ -94,15 +95,23 @@ class Search:
 
     def __init__(self, costmap: Costmap, start: Array, ends: Array | None = None) -> None:
         self._costmap, self._start = costmap, start
-        self._search = MCP_Geometric(costmap.cost)
-        first = [tuple(map(int, costmap.grid.index(start)))]
-        totals, _ = self._search.find_costs(first, ends, find_all_ends=False)
-        self.totals: Array = totals * costmap.grid.resolution
+        first = np.array(costmap.grid.index(start))
+        # Setting a search up costs time for every cell, so leave out a border that is all closed.
+        passable = np.isfinite(costmap.cost)
+        passable[tuple(first)] = True
+        left, top, width, height = cv2.boundingRect(passable.view(np.uint8))
+        span = slice(top, top + height), slice(left, left + width)
+        self._corner = np.array([top, left])
+        self._search = MCP_Geometric(costmap.cost[span])
+        ends = None if ends is None else ends - self._corner
+        totals, _ = self._search.find_costs([first - self._corner], ends, find_all_ends=False)
+        self.totals: Array = np.full(costmap.cost.shape, np.inf, np.float32)
+        self.totals[span] = totals * costmap.grid.resolution
 
     def cells_to(self, cell: Array) -> Array:
         """The unsmoothed path, one point a cell."""
-        rows, columns = np.array(self._search.traceback(tuple(cell))).T
-        points = self._costmap.grid.centres(rows, columns)
+        cells = np.array(self._search.traceback(tuple(cell - self._corner))) + self._corner
+        points = self._costmap.grid.centres(*cells.T)
         return np.vstack([self._start, points[1:] if len(points) > 1 else points])
 
     def path_to(self, cell: Array) -> Array:

@@ -23,9 +23,8 @@ ON_WALL = 0.12
 CONFLICT_WEIGHT = 2.0
 
 # A match is certain when enough wall agrees, little contradicts it, and no rival comes close.
-LEAST_WALL = 20.0
-LEAST_AGREEMENT = 0.6
-MOST_CONFLICT = 0.10
+# Each row is (least metres of wall, least agreement, most conflict): less wall must fit better.
+CERTAIN = ((13.0, 0.8, 0.015), (20.0, 0.85, 0.04), (25.0, 0.6, 0.08))
 LEAST_LEAD = 0.15
 
 
@@ -140,11 +139,13 @@ def _apart(one: Pose, other: Pose) -> bool:
 
 def locate(evidence: Evidence, maps: Mapping[int, Matcher]) -> tuple[int, Fit] | None:
     """Which map the evidence belongs to and where, or None unless that is certain."""
-    if not maps or len(evidence.points) * THINNING < LEAST_WALL:
+    if not maps or len(evidence.points) * THINNING < CERTAIN[0][0]:
         return None
     fits = [(key, fit) for key, matcher in maps.items() for fit in matcher.search(evidence)]
     key, best = max(fits, key=lambda found: found[1].score)
-    if best.wall < LEAST_WALL or best.agreement < LEAST_AGREEMENT or best.conflict > MOST_CONFLICT:
+    if not any(
+        best.wall >= w and best.agreement >= a and best.conflict <= c for w, a, c in CERTAIN
+    ):
         return None
     robot = Pose.at(evidence.robot)
     for other_key, rival in fits:

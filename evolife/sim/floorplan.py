@@ -87,7 +87,9 @@ class FloorPlan:
                 done |= self._beside(points, target, reach)
         return done
 
-    def shortest_path(self, start: Array, targets: Sequence[Target], reach: float = REACH) -> Array | None:
+    def shortest_path(
+        self, start: Array, targets: Sequence[Target], reach: float = REACH
+    ) -> Array | None:
         """To the nearest spot that counts as arrived. Shut doors count as open."""
         if self.arrived(start[None], targets, reach)[0]:
             return np.array([start, start])
@@ -114,7 +116,11 @@ class FloorPlan:
         return Costmap(grid, np.where(fits, 1.0, np.inf)), centres[fits]
 
     def _own_floor(self, room: Room) -> shapely.Geometry:
-        inner = [r.footprint for r in self.world.rooms if r is not room and room.footprint.covers(r.footprint)]
+        inner = [
+            r.footprint
+            for r in self.world.rooms
+            if r is not room and room.footprint.covers(r.footprint)
+        ]
         return room.footprint.difference(shapely.union_all(inner))
 
     def _beside(self, points: Array, thing: Object, reach: float) -> Array:

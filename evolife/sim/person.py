@@ -82,7 +82,9 @@ class SimulatedPerson:
 
     def _just_inside(self, path: Array, room: Target) -> Array:
         inner = room.footprint.buffer(-0.7)
-        line = shapely.shortest_line(inner if inner.area else room.footprint, shapely.Point(path[-1]))
+        line = shapely.shortest_line(
+            inner if inner.area else room.footprint, shapely.Point(path[-1])
+        )
         return np.array(line.coords[0])
 
     def _mistake(self, pose: Pose, targets: list[Target]) -> tuple[list[Target], Array] | None:

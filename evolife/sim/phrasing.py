@@ -76,7 +76,9 @@ class Phrasing:
             clause = self._rng.choice(turns[abs(eighths)])
             clause = clause.format(side="left" if eighths > 0 else "right")
             if not vague:
-                clause += self._rng.choice(STRETCHES).format(self._roughly(float(norm(end - start))))
+                clause += self._rng.choice(STRETCHES).format(
+                    self._roughly(float(norm(end - start)))
+                )
                 clause += self._on_the_way(start, end, last=bool((end == corners[-1]).all()))
             turns = LATER_TURNS
             yield clause

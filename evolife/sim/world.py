@@ -88,7 +88,9 @@ class World(Strict):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        shapes = [room.footprint for room in self.rooms] + [shapely.LineString(w) for w in self.walls]
+        shapes = [room.footprint for room in self.rooms] + [
+            shapely.LineString(w) for w in self.walls
+        ]
         left, bottom, right, top = shapely.total_bounds(shapes)
         if max(right - left, top - bottom) > LARGEST_FLOOR:
             raise ValueError(f"the floor is over the limit of {LARGEST_FLOOR:g} m a side")

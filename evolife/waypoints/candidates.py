@@ -49,16 +49,16 @@ def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[
 
     chosen: list[Candidate] = []
     for cell, unseen in chain(frontiers, _strolls(snapshot, search)):
+        if len(chosen) == MOST_CANDIDATES:
+            break
         stop = doorways.first_stop(cell)
         cell = cell if stop is None else stop
         point = snapshot.grid.centres(*cell)
         twin = next((n for n, c in enumerate(chosen) if norm(c.point - point) < SPACING), None)
         if twin is not None:
             chosen[twin] = replace(chosen[twin], unseen=max(chosen[twin].unseen, unseen))
-        elif len(chosen) < (MOST_EXPLORATIONS if unseen else MOST_CANDIDATES):
-            candidate = Candidate(search.path_to(cell), unseen, stop is not None)
-            if unseen or all(_angle(candidate, other, pose) >= LEAST_ANGLE for other in chosen):
-                chosen.append(candidate)
+        elif len(chosen) < MOST_EXPLORATIONS if unseen else _new_direction(point, chosen, pose):
+            chosen.append(Candidate(search.path_to(cell), unseen, stop is not None))
     return sorted(chosen, key=lambda candidate: -pose.bearing_to(candidate.point))
 
 
@@ -98,7 +98,8 @@ def _strolls(snapshot: Snapshot, search: Search) -> Iterator[tuple[Array, float]
             cells = cells[norm(cells - cells[0]) * snapshot.grid.resolution > 1.5 * SPACING]
 
 
-def _angle(one: Candidate, other: Candidate, pose: Pose) -> float:
-    """Between the two, as far along as the shorter goes."""
-    ends = [along(c.route, min(one.distance, other.distance)) for c in (one, other)]
-    return abs(wrap(pose.bearing_to(ends[0]) - pose.bearing_to(ends[1])))
+def _new_direction(point: Array, chosen: list[Candidate], pose: Pose) -> bool:
+    """Whether the others' routes, when they are as far out, lie well to one side of `point`."""
+    others = [along(candidate.route, pose.distance_to(point)) for candidate in chosen]
+    bearing = pose.bearing_to(point)
+    return all(abs(wrap(pose.bearing_to(other) - bearing)) >= LEAST_ANGLE for other in others)

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
 from evolife.errors import Failure
 from evolife.geometry import Array, Pose, densify, heading, length, mileage, norm
 from evolife.mapping.costmap import Costmap
-from evolife.mapping.grid import FREE, UNKNOWN, Grid, distance_from, regions
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate, distance_from, regions
 from evolife.perception.objects import Body
 from evolife.waypoints.working_map import Snapshot
 
@@ -19,6 +20,7 @@ NEAR_ENOUGH = 0.75  # how much further than its reach a goal may be missed, if i
 STAND_OFF = 0.5  # from where a barrier would be touched
 SHORTEST_LEG, LONGEST_LEG = 0.6, 2.0
 REPLAN_AFTER = 4.0
+TOUCHING = 0.3  # an obstacle this near to an object is taken for the object itself
 STRAYED = 0.5
 SPACING = 0.05
 
@@ -99,24 +101,41 @@ def _targets(costmap: Costmap, pose: Pose, goal: Goal) -> Array:
     gaps = distance_from(area.view(bool))
     allowed = costmap.reachable(pose.xy)[span] & (costmap.cost[span] < BARRIER_COST)
     if len(goal.sight):
-        allowed &= _same_side(window, gaps, goal)
+        allowed &= _same_side(window.holding(allowed & (window.cells == FREE)), gaps, goal)
     allowed &= gaps <= goal.reach + NEAR_ENOUGH
     if allowed.any():
-        targets[span] = allowed & (gaps <= max(goal.reach, gaps[allowed].min()))
+        allowed &= gaps <= max(goal.reach, gaps[allowed].min())
+        in_plain_sight = allowed & ~_screened(window, gaps, goal)
+        targets[span] = in_plain_sight if in_plain_sight.any() else allowed
     return targets
 
 
-def _same_side(window: Grid, gaps: Array, goal: Goal) -> Array:
+def _screened(window: Grid, gaps: Array, goal: Goal) -> Array:
+    """Where the robot might stop with something, perhaps a wall's corner, before the object."""
+    screened = np.zeros(gaps.shape, bool)
+    if len(goal.sight):
+        near = (window.cells == FREE) & (gaps <= 1.0) & (gaps > TOUCHING)
+        spots = window.centres(*np.nonzero(near))
+        edge = densify(np.vstack([goal.area, goal.area[0]]), SPACING)
+        ways = edge[KDTree(edge).query(spots)[1]] - spots
+        shares = np.linspace(0, 1 - TOUCHING / np.maximum(norm(ways), TOUCHING), 25)
+        lines = (spots + shares[..., None] * ways).reshape(-1, 2)
+        solid = window.holding(dilate(window.cells == OCCUPIED, 3))
+        screened[near] = solid.at(lines, False).reshape(shares.shape).any(axis=0)
+    return dilate(screened, 3)
+
+
+def _same_side(floor: Grid, gaps: Array, goal: Goal) -> Array:
     """The floor near an object that joins its line of sight without going round a wall.
 
     A map cannot tell a wall from the table under the object, but the line of sight can.
     """
     line = densify(goal.sight, SPACING)
-    line = line[window.at(line) == FREE]
+    line = line[floor.at(line, False)]
     if not len(line):
         return np.ones(gaps.shape, bool)
-    seed = window.index(line[-1])
-    near = regions((window.cells == FREE) & (gaps <= max(goal.reach, gaps[seed]) + 0.3))
+    seed = floor.index(line[-1])
+    near = regions(floor.cells & (gaps <= max(goal.reach, gaps[seed]) + 0.6))
     return near == near[seed]
 
 

@@ -6,6 +6,7 @@ import pytest
 from action_msgs.msg import GoalStatus as Status
 from geometry_msgs.msg import Point
 from nav2_msgs.action import DriveOnHeading, NavigateToPose
+from rclpy.parameter import Parameter
 from worlds import world_of
 
 from evolife.config import Config
@@ -24,6 +25,7 @@ rooms: [{name: Hall, box: [-2, -2, 6, 4]}, {name: Booth, box: [2, 0.7, 3.6, 2.3]
 
 class Nav2:
     def __init__(self, node):
+        node.set_parameters([Parameter("use_sim_time", value=True)])
         self.navigate = ActionCall(node, "navigate_to_pose", NavigateToPose)
         self.drive = ActionCall(node, "drive_on_heading", DriveOnHeading)
         self.pose = RosSensors(node).pose

@@ -6,21 +6,24 @@ import cv2
 import numpy as np
 
 from evolife.agent.planners.directions import Leg, legs
-from evolife.geometry import Array, Pose, norm
+from evolife.geometry import Array, Pose, along, length, norm
 from evolife.mapping.costmap import Costmap, Search
-from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate, wall_direction
 from evolife.waypoints.service import Overview
 from evolife.words import relevance
 
-READINGS = 600
+READINGS = 900
+FOLLOWED = 15  # every so many of them marks the way
+LOOKAHEAD = 7.0
 STEP = 0.1
 CELL = 0.125
 ANGLE_ERRORS = np.radians([14, 14, 14, 30])  # people mostly say the nearest eighth of a circle
 UNSAID_METRES = 3.5
+INTO_GOAL = 0.8  # the last stretch runs into the goal itself, or into the table under it
 # Log-likelihoods of what a reading runs into.
-WALL, UNKNOWN_METRE, SEARCHED_END, LANDMARK = -2.5, -0.08, -1.5, 1.5
+WALL, UNKNOWN_METRE, SEARCHED_END, LANDMARK = -5.0, -0.05, -1.5, 1.5
 LANDMARK_RANGE = 1.5
-OFF_COURSE_COST, OBSTACLE_COST = 1.0, 40.0
+OFF_COURSE_COST, UNKNOWN_COST, OBSTACLE_COST = 0.7, 6.0, 60.0
 Landmarks = Sequence[tuple[str, Array]]
 
 
@@ -31,8 +34,13 @@ class Hint:
         self.ends = np.zeros((0, 2))  # where the goal may be, after `fit`
         self._to_go: Grid | None = None
 
-    def fit(self, overview: Overview, landmarks: Landmarks, suspects: Sequence[Array]) -> bool:
-        """`suspects` are things that may be the goal. False if the answer points nowhere."""
+    def fit(
+        self, overview: Overview, landmarks: Landmarks, suspects: Sequence[Array], driven: float
+    ) -> bool:
+        """False if the answer points nowhere.
+
+        `suspects` are things that may be the goal, and `driven` is since the answer was given.
+        """
         if self._legs:
             courses = self._courses(overview, landmarks, suspects)
         elif named := _named(self.answer, landmarks):
@@ -40,34 +48,40 @@ class Hint:
             self.length = float(norm(courses - self._pose.xy).max())
         else:
             return False
-        self.ends = ends = courses[:, -1]
-        goal = ends[(norm(ends[:, None] - ends[None, ::4]) < 1.0).sum(axis=1).argmax()]
-        self._to_go = _cost_to_go(overview, courses, goal)
+        self.ends = courses[:, -1]
+        # Aiming at the goal itself would invite short cuts through walls that we have yet to see.
+        ahead = [_ahead(course, overview.pose, driven) for course in courses[::FOLLOWED]]
+        aims = np.array([stretch[-1] for stretch, _ in ahead])
+        likeliest = (norm(aims[:, None] - aims) < 1.0).sum(axis=1).argmax()
+        near = _cost_to_go(overview, [stretch for stretch, _ in ahead], aims[likeliest])
+        self._to_go = near.holding(near.cells + ahead[likeliest][1])
         return True
 
     def to_go(self, points: Array) -> Array:
         """About how many metres are left from each point, counting more off the course."""
         assert self._to_go is not None
-        return self._to_go.cells[self._to_go.index(points)]
+        return self._to_go.at(points, np.inf)
 
     def share_near(self, point: Array) -> float:
         """The share of readings that end near a point."""
         return float((norm(self.ends - point) < 1.2 + 0.05 * self.length).mean())
 
-    def _courses(self, overview: Overview, landmarks: Landmarks, suspects: Sequence[Array]) -> Array:
+    def _courses(
+        self, overview: Overview, landmarks: Landmarks, suspects: Sequence[Array]
+    ) -> Array:
         """A particle filter over the legs. Each course is a row of corners."""
         rng = np.random.default_rng(0)
         walls = overview.grid.holding(dilate(overview.grid.cells == OCCUPIED))
+        walls_run = wall_direction(overview.grid.part(overview.grid.span(self._pose.xy, 8.0)))
         courses, facing = np.tile(self._pose.xy, (READINGS, 1, 1)), self._pose.yaw
         for leg in self._legs:
             facing += leg.turn
             last, starts = leg is self._legs[-1], courses[:, -1]
-            angles = facing + rng.normal(0, rng.choice(ANGLE_ERRORS, READINGS))
+            angles = _angles(facing, leg, walls_run, rng)
             ways, metres = np.column_stack([np.cos(angles), np.sin(angles)]), _metres(leg, rng)
             ends = starts + ways * metres[:, None]
 
-            # The last stretch runs into the goal itself, or into the table under it.
-            walked = np.maximum(metres - (1.0 if last else 0.0), 0)[:, None]
+            walked = np.maximum(metres - INTO_GOAL * last, 0)[:, None]
             marks = np.minimum(np.arange(0, metres.max(), STEP), walked)
             points = starts[:, None] + marks[..., None] * ways[:, None]
             flat = points.reshape(-1, 2)
@@ -87,6 +101,15 @@ class Hint:
         return courses
 
 
+def _angles(facing: float, leg: Leg, walls_run: float, rng: np.random.Generator) -> Array:
+    angles = facing + rng.normal(0, rng.choice(ANGLE_ERRORS, READINGS))
+    # A long way indoors mostly runs along the walls.
+    metres = leg.metres or UNSAID_METRES
+    square = walls_run + np.round((angles - walls_run) / (np.pi / 2)) * np.pi / 2
+    snaps = (abs(square - facing) < np.radians(35)) & (rng.random(READINGS) < metres / (metres + 5))
+    return np.where(snaps, square + rng.normal(0, 0.8 / (metres + 2), READINGS), angles)
+
+
 def _metres(leg: Leg, rng: np.random.Generator) -> Array:
     if leg.metres is None:
         return UNSAID_METRES * rng.lognormal(0, 0.7, READINGS)
@@ -104,14 +127,27 @@ def _near(points: Array, spots: Sequence[Array]) -> Array:
     return norm(points[:, :, None] - np.array(spots)).min(axis=(1, 2)) < LANDMARK_RANGE
 
 
-def _cost_to_go(overview: Overview, courses: Array, goal: Array) -> Grid:
-    courses = courses[::4]
-    layout = Grid.around(np.vstack([*courses, overview.pose.xy]), 6.0, CELL)
+def _ahead(course: Array, robot: Pose, driven: float) -> tuple[Array, float]:
+    """The next stretch of a course from where the robot has got to, and the metres after it."""
+    total = max(length(course) - INTO_GOAL, 0)
+    marks = np.arange(0, min(total, 1.3 * driven + 1) + STEP, 0.25)
+    # Of two parts of the course that are as near, the robot is at the one that fits its mileage.
+    here = marks[(norm(along(course, marks) - robot.xy) + 0.1 * abs(marks - driven)).argmin()]
+    end = min(here + LOOKAHEAD, total)
+    return along(course, np.linspace(here, end, 16)), total - end
+
+
+def _cost_to_go(overview: Overview, courses: Sequence[Array], goal: Array) -> Grid:
+    layout = Grid.around(np.vstack([*courses, overview.pose.xy]), 5.0, CELL)
     traffic = np.zeros(layout.cells.shape, np.uint8)
-    cv2.polylines(traffic, list(np.rint(layout.pixels(courses)).astype(np.int32)), False, 1)
-    followed = cv2.GaussianBlur(traffic.astype(np.float32), (0, 0), 0.6 / CELL)
-    cost = 1 + OFF_COURSE_COST * (1 - np.minimum(3 * followed, 1))
+    cv2.polylines(
+        traffic, list(np.rint(layout.pixels(np.array(courses))).astype(np.int32)), False, 1
+    )
+    followed = cv2.GaussianBlur(traffic.astype(np.float32), (0, 0), 0.4 / CELL)
+    # The person knows a way, so a short cut across floor that we have not seen is unlikely.
+    astray = np.where(overview.grid.onto(layout) == UNKNOWN, UNKNOWN_COST, OFF_COURSE_COST)
+    cost = 1 + astray * (1 - np.minimum(2 * followed, 1))
     blocked = overview.grid.holding(dilate(overview.grid.cells == OCCUPIED, 3).view(np.uint8))
     cost[blocked.onto(layout, 0) > 0] = OBSTACLE_COST
-    cost[layout.span(goal, 0.5)] = 1  # an object is in an obstacle, or on one
-    return layout.holding(Search(Costmap(layout, cost), goal).totals)
+    totals = Search(Costmap(layout, cost), goal).totals
+    return layout.holding(totals - totals[cost < OBSTACLE_COST].min())

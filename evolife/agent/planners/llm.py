@@ -30,8 +30,6 @@ def _schema(name: str) -> Message:
     return {"type": "function", "function": described}
 
 
-
-
 @dataclass(frozen=True)
 class Turn:
     number: int

@@ -16,6 +16,7 @@ MOST_QUESTIONS = 8
 MOST_LETDOWNS = 3  # questions in a row that bring silence, or no directions
 ASK_AGAIN_AFTER = 4.0  # metres
 RECOGNITION_PATIENCE = 15.0  # metres explored to recognise the building, before asking instead
+SECOND_TRY_AFTER = 3.0
 WITHIN_REACH = 0.98
 LIKELY = 0.2
 DOOR_REQUESTS = 2
@@ -26,10 +27,11 @@ class Search:
         self.goal, self.robot = goal, robot
         self.trouble = ""
         self.hint: Hint | None = None
-        self.hint_until = self.ask_after = robot.driven  # metres on the robot's odometer
+        self.asked_at = self.ask_after = robot.driven  # metres on the robot's odometer
         self.questions_left = MOST_QUESTIONS if can_ask else 0
         self.asked = self.letdowns = 0
         self.ruled_out: set[str] = set()
+        self.out_of_reach: dict[str, float] = {}  # with the odometer's reading when it was tried
         self.dead_ends: list[Array] = []
 
     def run(self) -> Steps[bool]:
@@ -119,6 +121,7 @@ class Search:
     def _visit_thing(self, thing: Thing, sure: bool = False) -> Steps[bool]:
         self.ruled_out.add(name := f"O{thing.id}")
         if not (yield from self._drive("navigate_object", object=name)):
+            self.out_of_reach.setdefault(name, self.robot.driven)
             return False
         if not ((yield from self._still_there(thing)) and (yield from self._close_in(thing))):
             return False
@@ -195,10 +198,9 @@ class Search:
         answer = result.exchange.answer if result.exchange else None
         self.asked, self.questions_left = self.asked + 1, self.questions_left - 1
         self.hint = Hint(answer, robot.pose) if answer and not affirms(answer) else None
-        self.hint_until = math.inf
+        self.asked_at = robot.driven
         yield from self._fit_hint()
         if self.hint:
-            self.hint_until = robot.driven + 1.4 * self.hint.length + 3
             self.ask_after, self.letdowns = robot.driven + 0.5, 0
         else:
             self.letdowns += 1
@@ -207,11 +209,12 @@ class Search:
         return answer
 
     def _fit_hint(self) -> Steps[None]:
-        if self.hint and self.robot.driven < self.hint_until:
+        driven = self.robot.driven - self.asked_at
+        if self.hint and driven < 1.4 * self.hint.length + 3:
             result = yield from self.robot.do("observe_map", "Match the directions to my map.")
             suspects = [thing.body.centre for thing in self._things(same_kind)]
             landmarks = [mark for mark in self.robot.landmarks if mark[0] != self.goal.kind]
-            if result.overview and self.hint.fit(result.overview, landmarks, suspects):
+            if result.overview and self.hint.fit(result.overview, landmarks, suspects, driven):
                 return
         self.hint = None
 
@@ -238,6 +241,10 @@ class Search:
         )
         if result.status != "ok":
             self.dead_ends.append(point)
+        for name, tried_at in self.out_of_reach.items():
+            if self.robot.driven - tried_at > SECOND_TRY_AFTER:  # the map may show a way by now
+                self.ruled_out.discard(name)
+                self.out_of_reach[name] = math.inf
         if not hop.then_look:
             yield from self._fit_hint()
         return hop.then_look

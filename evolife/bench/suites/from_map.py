@@ -48,13 +48,17 @@ def world_from_map(path: Path, seed: str) -> World:
     for space, number in enumerate(numbers, 1):
         ring = max(_outlines(spaces == space, grid, cv2.RETR_EXTERNAL, 0.3), key=len, default=[])
         if 3 <= len(ring) <= 60 and shapely.Polygon(ring).is_valid:  # else it is part of the hall
-            rooms.append({"name": f"Room {number}", "corners": np.array(ring).tolist(), "walls": "none"})
+            rooms.append(
+                {"name": f"Room {number}", "corners": np.array(ring).tolist(), "walls": "none"}
+            )
     start = grid.centres(*np.unravel_index((clearance * floor).argmax(), floor.shape))
     data = {"start": {"at": start.tolist()}, "rooms": rooms, "walls": np.array(walls).tolist()}
     return furnish(validate(World, data, path), rng)
 
 
-def _outlines(mask: Array, grid: Grid, which: int, tolerance: float = WALL_TOLERANCE) -> list[Array]:
+def _outlines(
+    mask: Array, grid: Grid, which: int, tolerance: float = WALL_TOLERANCE
+) -> list[Array]:
     contours, _ = cv2.findContours(mask.view(np.uint8), which, cv2.CHAIN_APPROX_SIMPLE)
     rings = [cv2.approxPolyDP(one, tolerance / RESOLUTION, True)[:, 0] for one in contours]
     return [grid.centres(ring[:, 1], ring[:, 0]).round(3) for ring in rings if len(ring) > 1]

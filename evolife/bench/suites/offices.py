@@ -21,7 +21,9 @@ def office_floor(seed: str) -> World:
         spans = _divide(width, rng, passage=corridor if band == 1 else 0)
         for left, right in spans:
             wall = (top, rng.choice((bottom, top)), bottom)[band]
-            door = Door(at=(rng.uniform(left + 0.8, right - 0.8), wall), width=rng.uniform(0.9, 1.2))
+            door = Door(
+                at=(rng.uniform(left + 0.8, right - 0.8), wall), width=rng.uniform(0.9, 1.2)
+            )
             name, box = next(names), (left, bottom, right, top)
             rooms.append(Room(name=name, sign=name, box=box, doors=[door]))
         bottom = top + corridor

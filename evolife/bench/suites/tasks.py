@@ -75,7 +75,9 @@ def _route_task(name: str, plan: FloorPlan, rng: random.Random) -> Episode | Non
     objects = list(plan.world.objects)
     objects[number] = target.model_copy(update={"name": "route end"})
     reference = [(x, y) for x, y in path.round(3).tolist()]
-    task = EpisodeTask(f"{directions} {ending.format(target.kind)}", [["route end"]], b"", reference)
+    task = EpisodeTask(
+        f"{directions} {ending.format(target.kind)}", [["route end"]], b"", reference
+    )
     # A route is told from one pose, so its revisit starts there too.
     world = plan.world.model_copy(update={"objects": objects})
     return Episode(name, world, poses[0], poses[0], [task], ROUTE_RADIUS)
