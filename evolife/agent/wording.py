@@ -3,7 +3,7 @@
 import json
 import math
 
-from evolife.geometry import Array, Pose
+from evolife.geometry import Array, Pose, wrap
 from evolife.memory.records import Place, Thing
 from evolife.waypoints.candidates import Candidate
 
@@ -21,6 +21,14 @@ def direction(pose: Pose, point: Array) -> str:
         return "straight ahead"
     side = f"{abs(degrees)} degrees {'left' if degrees > 0 else 'right'}"
     return "straight behind" if abs(degrees) >= 175 else side
+
+
+def turned(before: Pose, after: Pose) -> str:
+    """A person's directions only make sense to someone who keeps track of their own turns."""
+    degrees = round(math.degrees(wrap(after.yaw - before.yaw)) / 10) * 10
+    return f"You turned {abs(degrees)} degrees {'left' if degrees > 0 else 'right'}." * bool(
+        degrees
+    )
 
 
 def age(seconds: float) -> str:

@@ -13,7 +13,7 @@ from evolife.agent.results import Result
 from evolife.cancel import Cancel
 from evolife.config import Config
 from evolife.errors import Failure
-from evolife.geometry import Pose
+from evolife.geometry import Pose, wrap
 from evolife.help.service import Help
 from evolife.memory.records import Exchange, Place, Thing
 from evolife.memory.service import Memory
@@ -24,6 +24,7 @@ from evolife.waypoints.candidates import Candidate
 from evolife.waypoints.service import Waypoints
 from evolife.words import relevance
 
+START = "start"
 KEPT_PICTURES = 16
 MOST_LISTED = 20
 MOST_BOXES = 8
@@ -60,10 +61,12 @@ class Workspace:
 
     def look_around(self) -> dict[str, View]:
         """Four views, by a full turn. Fewer if something stops the turn."""
-        views = {}
-        for side in ("front", "left", "back", "right"):
+        views: dict[str, View] = {}
+        for turns, side in enumerate(("front", "left", "back", "right"), 1):
             views[side] = self.services.perception.look()
-            if self.moved(self.services.motion.turn(math.pi / 2, self.cancel)).status != "ok":
+            # Each turn makes up for the error of the last, so the robot ends up facing as it did.
+            angle = wrap(views["front"].frame.pose.yaw + turns * math.pi / 2 - self.pose.yaw)
+            if self.moved(self.services.motion.turn(angle, self.cancel)).status != "ok":
                 self.cancel.check()
                 return {"front": self.services.perception.look()}
         return views
@@ -87,13 +90,14 @@ class Workspace:
             text += RECOGNISED if news.recognised else LOST
         passed = [thing for thing in news.things if thing.id not in in_view]
         things = self.most_relevant([*in_view.values(), *passed])
-        details = self._describe(things, set(in_view), news.places)
+        places = [place for place in news.places if place.label != START]
+        details = self._describe(things, set(in_view), places)
         return Result(
             text,
             details=details,
             pose=self.pose,
             candidates=self.candidates,
-            places=news.places,
+            places=places,
             things=things,
             clock=news.now,
             recognised=news.recognised,
@@ -160,7 +164,7 @@ class Workspace:
             wording.section("Candidates", ways or ["None: there is no free floor to drive to."])
             + wording.section("Objects in view", seen)
             + wording.section("Objects seen on the way", passed)
-            + wording.section("Places just saved", [wording.place_line(p, pose) for p in places])
+            + wording.section("Signs read, and saved as places", [wording.place_line(p, pose) for p in places])
         )
 
 

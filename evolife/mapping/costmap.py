@@ -43,7 +43,7 @@ class Costmap:
 
     @cached_property
     def _regions(self) -> Array:
-        return regions(np.isfinite(self.cost))
+        return regions(np.isfinite(self.cost), connectivity=8)  # as the search moves
 
     def reachable(self, start: Array) -> Array:
         region = self._regions[self.grid.index(start)]

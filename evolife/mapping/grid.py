@@ -127,9 +127,9 @@ def dilate(mask: Array, cells: int = 1) -> Array:
     return cv2.dilate(mask.view(np.uint8), kernel).view(bool)
 
 
-def regions(mask: Array) -> Array:
+def regions(mask: Array, connectivity: int = 4) -> Array:
     """A number for each connected part of `mask`, and 0 elsewhere."""
-    return cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1]
+    return cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)[1]
 
 
 def wall_direction(grid: Grid) -> float:

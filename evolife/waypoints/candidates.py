@@ -54,10 +54,13 @@ def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[
         stop = doorways.first_stop(cell)
         cell = cell if stop is None else stop
         point = snapshot.grid.centres(*cell)
+        exploring = unseen > 0
+        if not snapshot.looked[tuple(cell)]:
+            unseen = unseen or _unseen_around(snapshot, point)
         twin = next((n for n, c in enumerate(chosen) if norm(c.point - point) < SPACING), None)
         if twin is not None:
             chosen[twin] = replace(chosen[twin], unseen=max(chosen[twin].unseen, unseen))
-        elif len(chosen) < MOST_EXPLORATIONS if unseen else _new_direction(point, chosen, pose):
+        elif len(chosen) < MOST_EXPLORATIONS if exploring else _new_direction(point, chosen, pose):
             chosen.append(Candidate(search.path_to(cell), unseen, stop is not None))
     return sorted(chosen, key=lambda candidate: -pose.bearing_to(candidate.point))
 
@@ -96,6 +99,14 @@ def _strolls(snapshot: Snapshot, search: Search) -> Iterator[tuple[Array, float]
         while len(cells):
             yield cells[0], 0.0
             cells = cells[norm(cells - cells[0]) * snapshot.grid.resolution > 1.5 * SPACING]
+
+
+def _unseen_around(snapshot: Snapshot, point: Array) -> float:
+    span = snapshot.grid.span(point, UNSEEN_WINDOW / 2)
+    parts = regions(~snapshot.looked[span] & np.isfinite(snapshot.costmap.cost[span]))
+    own = parts == parts[snapshot.grid.part(span).index(point)]
+    area = float(own.sum() * snapshot.grid.resolution**2)
+    return area if area >= SMALLEST_UNSEEN else 0.0
 
 
 def _new_direction(point: Array, chosen: list[Candidate], pose: Pose) -> bool:

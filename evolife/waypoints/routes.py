@@ -122,7 +122,7 @@ def _screened(window: Grid, gaps: Array, goal: Goal) -> Array:
         lines = (spots + shares[..., None] * ways).reshape(-1, 2)
         solid = window.holding(dilate(window.cells == OCCUPIED, 3))
         screened[near] = solid.at(lines, False).reshape(shares.shape).any(axis=0)
-    return dilate(screened, 3)
+    return dilate(screened, 5)  # Nav2 stops that far short
 
 
 def _same_side(floor: Grid, gaps: Array, goal: Goal) -> Array:

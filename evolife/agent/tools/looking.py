@@ -30,7 +30,8 @@ VERDICTS = {
 
 def observe(work: Workspace, views: Literal["front", "around"] = "front") -> Result:
     """Look, and get new candidates. "front" is one view. "around" turns a full circle on the spot
-    for four views (front, left, back, right), which takes about ten seconds."""
+    for four views (front, left, back, right), which takes about ten seconds and leaves you
+    facing as you were."""
     if views == "front":
         return work.observe("You look ahead.")
     around = work.look_around()

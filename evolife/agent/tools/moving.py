@@ -11,7 +11,7 @@ from pydantic import Field
 
 from evolife.agent.results import Result
 from evolife.agent.tools.tool import CandidateId, ObjectId, PictureId, PlaceId, number
-from evolife.agent.wording import quoted
+from evolife.agent.wording import quoted, turned
 from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
 from evolife.geometry import Array, along
@@ -105,10 +105,11 @@ def _drive_to_point(work: Workspace, point: Array, name: str) -> Result:
 
 def _drive(work: Workspace, goal: Goal, name: str, gap: Callable[[], float]) -> Result:
     limit = work.config.budget.metres - work.driven
+    before = work.pose
     move = work.moved(work.services.motion.go_to(goal, limit, work.cancel))
     work.cancel.check()
     if move.status == "ok":
         text = f"You drove {move.driven:.1f} m and arrived, {gap():.1f} m from {name}."
     else:
         text = f"You drove {move.driven:.1f} m. {SETBACKS[move.status].format(name)}"
-    return replace(work.observe(text), status=move.status)
+    return replace(work.observe(f"{text} {turned(before, work.pose)}".strip()), status=move.status)

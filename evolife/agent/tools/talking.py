@@ -35,5 +35,5 @@ def stop(
     """Submit the task, or one stage of a task with several goals. Call it only when you are
     inside the room or within a metre of the object, or to give up."""
     if success and more_stages:
-        return Result(f"Stage done: {summary} Go on to the next.")
+        return Result("That stage is submitted. Go on to the next.")
     return Result(summary, ending="success" if success else "gave_up")
