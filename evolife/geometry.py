@@ -18,7 +18,7 @@ def heading(vector: Array) -> float:
     return math.atan2(vector[1], vector[0])
 
 
-def norm(vectors: ArrayLike) -> Array:
+def norm(vectors: Array) -> Array:
     return np.sqrt(np.einsum("...i,...i", vectors, vectors))
 
 

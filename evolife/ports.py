@@ -5,6 +5,7 @@ Everything is in the robot's `map` frame. A port that cannot answer raises Failu
 
 from typing import Literal, Protocol
 
+from evolife.cancel import Cancel
 from evolife.geometry import Pose
 from evolife.mapping.grid import Grid
 from evolife.mapping.scan import Scan
@@ -28,14 +29,14 @@ class Sensors(Protocol):
 
 
 class Base(Protocol):
-    """Nav2's behaviours. Each starts a motion and returns at once."""
+    """Nav2's behaviours. Each returns once its motion starts, and starts none after `cancel`."""
 
-    def navigate(self, goal: Pose) -> None:
+    def navigate(self, goal: Pose, cancel: Cancel) -> None:
         """Replaces the `navigate` goal in flight, without stopping."""
 
-    def spin(self, angle: float) -> None: ...
+    def spin(self, angle: float, cancel: Cancel) -> None: ...
 
-    def drive(self, distance: float) -> None:
+    def drive(self, distance: float, cancel: Cancel) -> None:
         """Straight ahead, or backwards if negative."""
 
     def wait(self, seconds: float) -> Ending | None:

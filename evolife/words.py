@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from evolife.errors import InputError
 
@@ -34,15 +34,20 @@ def stems(name: str) -> list[str]:
     """The words that tell one name from another: "Room 625" and "625" have the same."""
     said = words(name)
     kept = [word for word in said if word not in GENERIC] or said
-    return [word.removesuffix("s") if len(word) > 3 else word for word in kept]
+    return [_singular(word) for word in kept]
+
+
+def _singular(word: str) -> str:
+    """The same for a word and its regular plural, though not always a word itself."""
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<=\D[^s\d])s$", "", word)
 
 
 def same_name(one: str, other: str) -> bool:
-    """Spacing does not matter: "armchair" is "arm chair", and "bed" is not "bed room"."""
-    if "".join(words(one)).removesuffix("s") == "".join(words(other)).removesuffix("s"):
-        return True
-    numbered = any(character.isdigit() for character in one)
-    return numbered and stems(one) == stems(other)
+    """Spacing does not matter, except in numbers: "armchair" is "arm chair"."""
+    if any(character.isdigit() for character in one):
+        return stems(one) == stems(other)
+    joined = ("".join(map(_singular, words(name))) for name in (one, other))
+    return len(set(joined)) == 1 and bool(words(one))
 
 
 def same_kind(one: str, other: str) -> bool:
@@ -54,7 +59,7 @@ def same_kind(one: str, other: str) -> bool:
 def relevance(name: str, text: str) -> float:
     """The share of a name's words that `text` uses."""
     said = stems(text)
-    heard = {*said, *map("".join, zip(said, said[1:], strict=False))}
+    heard = {*said, *map("".join, pairwise(said))}
     parts = stems(name)
     if "".join(parts) in heard:
         return 1.0

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -67,10 +68,20 @@ class ActionCall:
     def ready(self) -> bool:
         return self._client.server_is_ready()
 
-    def send(self, goal: Any, on_feedback: Callable[[Any], None] | None = None) -> "SentGoal":
+    def send(
+        self,
+        goal: Any,
+        cancel: Cancel | None = None,
+        on_feedback: Callable[[Any], None] | None = None,
+    ) -> "SentGoal":
         """Returns once the goal is accepted. Nav2 rejects goals until it is active, so we retry."""
-        wait_until(self.ready, f"the action {self.name}")
-        return wait_until(lambda: self._offer(goal, on_feedback), f"{self.name} to take a goal")
+
+        def offer() -> SentGoal | None:
+            if cancel:
+                cancel.check()
+            return self._offer(goal, on_feedback) if self.ready() else None
+
+        return wait_until(offer, f"the action {self.name} to take a goal")
 
     def _offer(self, goal: Any, on_feedback: Callable[[Any], None] | None) -> "SentGoal | None":
         abandoned = threading.Event()
@@ -93,16 +104,19 @@ class ActionCall:
     def run(self, *fields: Any, cancel: Cancel, report: Callable[[Any], None] | None = None) -> Any:
         """Runs one of our own actions to its end, which `cancel` brings forward."""
 
-        def on_feedback(message: Any) -> None:
-            if report:
-                report(from_message(message.feedback.decision))
+        news: deque[Any] = deque()  # reported from this thread, so that `report` may make calls
 
-        goal = self.send(fill(self._kind.Goal(), *fields), on_feedback)
+        def pass_on() -> None:
+            while news and report:
+                report(from_message(news.popleft().feedback.decision))
+
+        goal = self.send(fill(self._kind.Goal(), *fields), cancel, lambda one: news.append(one))
         try:
             while not goal.wait(POLL_SECONDS) and not cancel.due:
-                pass
+                pass_on()
         finally:
             goal.cancel()
+        pass_on()
         return _unwrap(goal.result.result().result)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from evolife.agent.workspace import Services
 from evolife.cancel import Cancel
 from evolife.motion.service import Move
-from evolife.waypoints.routes import Goal
+from evolife.waypoints.goals import Goal
 from evolife_ros import interfaces
 from evolife_ros.calls import ActionCall, ServiceCall
 from evolife_ros.node import Node

@@ -29,7 +29,8 @@ from evolife.perception.frame import Box, Frame, Lens
 from evolife.perception.objects import Body, Sighting
 from evolife.perception.service import Check, Keyframe, View
 from evolife.waypoints.candidates import Candidate
-from evolife.waypoints.routes import Goal, Route
+from evolife.waypoints.goals import Goal
+from evolife.waypoints.routes import Route
 from evolife.waypoints.service import Overview
 
 OCCUPIED_FROM = 65  # Nav2's default threshold

@@ -8,7 +8,7 @@ from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point
 from nav2_msgs.action import BackUp, DriveOnHeading, NavigateToPose, Spin
 
-from evolife.cancel import POLL_SECONDS
+from evolife.cancel import POLL_SECONDS, Cancel
 from evolife.geometry import Pose
 from evolife.ports import STEP_SPEED, Ending
 from evolife_ros.calls import ActionCall, SentGoal
@@ -29,19 +29,21 @@ class Nav2Base:
         self._backward = ActionCall(node, "backup", BackUp)
         self._goal: SentGoal | None = None
 
-    def navigate(self, goal: Pose) -> None:
+    def navigate(self, goal: Pose, cancel: Cancel) -> None:
         request = NavigateToPose.Goal()
         # The stamp stays zero, which means "latest": a real one would age out of Nav2's TF buffer.
         request.pose.header.frame_id = self._node.config.robot.map_frame
         request.pose.pose = pose_message(goal)
-        self._goal = self._navigate.send(request)
+        self._goal = self._navigate.send(request, cancel)
 
-    def spin(self, angle: float) -> None:
-        self._begin(self._spin, Spin.Goal(target_yaw=float(angle)))
+    def spin(self, angle: float, cancel: Cancel) -> None:
+        self._begin(self._spin, Spin.Goal(target_yaw=float(angle)), cancel)
 
-    def drive(self, distance: float) -> None:
+    def drive(self, distance: float, cancel: Cancel) -> None:
         action, kind = (self._forward, DriveOnHeading) if distance > 0 else (self._backward, BackUp)
-        self._begin(action, kind.Goal(target=Point(x=float(abs(distance))), speed=STEP_SPEED))
+        self._begin(
+            action, kind.Goal(target=Point(x=float(abs(distance))), speed=STEP_SPEED), cancel
+        )
 
     def wait(self, seconds: float) -> Ending | None:
         # A simulator's clock may run faster than the wall's, or stand still.
@@ -59,7 +61,7 @@ class Nav2Base:
         if goal:
             goal.cancel()
 
-    def _begin(self, action: ActionCall, request: Any) -> None:
+    def _begin(self, action: ActionCall, request: Any, cancel: Cancel) -> None:
         self.stop()
         request.time_allowance = TIME_ALLOWANCE
-        self._goal = action.send(request)
+        self._goal = action.send(request, cancel)

@@ -1,7 +1,7 @@
 """`make demo`: the story on ROS 2 nodes. Every visit starts them all anew."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -10,13 +10,12 @@ import typer
 
 from evolife.agent.loop import Report
 from evolife.agent.results import Outcome
-from evolife.bench.story import Task
 from evolife.cancel import Cancel
 from evolife.cli import options
 from evolife.cli.running import clear_errors, tell_story
 from evolife.config import Config
 from evolife.geometry import Array
-from evolife.sim.world import World
+from evolife.sim.world import Point, World
 from evolife_ros import action, graph, interfaces
 from evolife_ros.calls import ActionCall
 from evolife_ros.clients import remote
@@ -34,10 +33,14 @@ class RosStage:
     def shut_door(self, room: str) -> None:
         self.simulator.set_doors_of(room, True)
 
-    def run(self, task: Task, report: Report) -> tuple[Outcome, Array]:
-        self.simulator.set_targets(task.targets)
-        outcome = self.task.run(task.text, cancel=Cancel(), report=report)
-        return outcome, self.simulator.take_track()
+    def brief_person(self, targets: Sequence[str], route: Sequence[Point] | None) -> None:
+        self.simulator.set_targets(targets)
+
+    def take_track(self) -> Array:
+        return self.simulator.take_track()
+
+    def run(self, text: str, picture: bytes, report: Report) -> Outcome:
+        return self.task.run(text, picture, cancel=Cancel(), report=report)
 
 
 def main(

@@ -95,7 +95,7 @@ def test_an_interrupted_run_resumes_to_the_same_results(reference, tmp_path):
     file.write_text(kept + '{"id": "cut sh')
 
     other = evolife(*BENCH, "--out", "out", "--guide", "off", cwd=tmp_path)
-    assert_one_message(other, "other episodes or settings")
+    assert_one_message(other, "other episodes, settings")
     assert evolife(*BENCH, "--out", "out", "--jobs", 1, cwd=tmp_path).returncode == 0
     assert file.read_text().startswith(kept)
     assert results(tmp_path / "out") == results(reference)
@@ -140,6 +140,7 @@ def test_a_crash_fails_its_episode_and_no_other(tmp_path, monkeypatch):
         ({"world": "gone.yaml"}, "gone.yaml"),
         ({"tasks": [{"text": "", "targets": ["bed"]}]}, "task is empty"),
         ({"tasks": [{"text": "Go", "targets": ["moon"]}]}, "moon"),
+        ({"tasks": [{"text": "Go", "targets": [""]}]}, "target"),
         ({"tasks": [{"text": "Go"}]}, "targets"),
         ({"tasks": [{"text": "Go", "targets": ["bed"], "image": "flat.yaml"}]}, "not a picture"),
     ],
@@ -182,3 +183,12 @@ def test_a_suite_runs_alone_guided_and_again(tmp_path):
         ("guided", "full", 1),
         ("revisit", "off", 1),
     ]
+
+
+def test_an_endpoint_that_fails_stops_the_run_and_scores_nothing(tmp_path, model):
+    write(tmp_path)
+    model.replies = [400]
+    llm = ["--planner", "llm", "--model", "m", "--base-url", model.url]
+    done = evolife(*BENCH, "--out", "out", "--jobs", 1, *llm, cwd=tmp_path)
+    assert done.returncode == 2 and "again to resume" in done.stderr
+    assert results(tmp_path / "out") == []

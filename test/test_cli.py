@@ -100,3 +100,13 @@ def test_a_failed_task_exits_with_1_and_its_text_stays_text(folder):
     assert "\x1b" not in done.stdout + done.stderr
     page = (folder / "runs/run/report.html").read_text()
     assert "<script" not in page and "&lt;script&gt;" in page and "&lt;b&gt;Left" in page
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [("Go to the bench, then to the desk", 0), ("Find a unicorn in the study", 1)],
+)
+def test_the_person_answers_about_the_goal_in_hand(folder, text, status):
+    done = evolife("run", text, "--world", "flat.yaml", "--max-decisions", 40, "--json", cwd=folder)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert json.loads(done.stdout)[0]["checked"] == (status == 0)

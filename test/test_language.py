@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from evolife.agent.planners.directions import legs
+from evolife.agent.planners.directions import affirms, legs, says_arrived
 from evolife.words import goals, same_name
 
 
@@ -28,6 +28,11 @@ def test_goals(request_, named):
         ("Room 625", "625", True),
         ("armchair", "Arm  Chair", True),
         ("रसोई", "रसोई", True),
+        ("bench", "benches", True),
+        ("glass", "glasses", True),
+        ("bed", "beds", True),
+        ("Room 1.12", "Room 11.2", False),
+        ("Room 12S", "Room 12", False),
         ("room 625", "room 62", False),
         ("bed", "bed room", False),
         ("desk", "desk lamp", False),
@@ -53,9 +58,26 @@ def test_same_name(one, other, same):
         ("Don't go left. Go right for ten steps.", [(-90, 7)]),
         ("At your two o'clock, some five metres away.", [(-60, 5)]),
         ("Turn around, then go left for 3 metres", [(270, 3)]),
+        ("Turn right at the desk and go one and a half metres.", [(-90, 1.5)]),
+        ("Turn left, right after the sofa.", [(90, None)]),
         ("Sorry, no idea.", []),
     ],
 )
 def test_turns_and_distances(answer, expected):
     heard = [(round(math.degrees(leg.turn)), leg.metres) for leg in legs(answer)]
     assert heard == [(turn, pytest.approx(metres)) for turn, metres in expected]
+
+
+@pytest.mark.parametrize(
+    ("answer", "arrived", "yes"),
+    [
+        ("You're there already.", True, True),
+        ("Yes, that's right.", False, True),
+        ("Go straight for six metres and you're there.", False, False),
+        ("Keep going until you are there.", False, False),
+        ("I don't think you're there yet.", False, False),
+        ("Sure, it's 5 m to your left.", False, False),
+    ],
+)
+def test_directions_are_not_taken_for_an_arrival(answer, arrived, yes):
+    assert (says_arrived(answer), affirms(answer)) == (arrived, yes)

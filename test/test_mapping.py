@@ -89,3 +89,9 @@ def test_a_room_with_a_twin_is_refused():
     world = world_of(TWIN_ROOMS)
     evidence = Evidence([scan_at(world, 3, 3, 40)[0]])
     assert locate(evidence, {1: map_from(world, (2, 2), (8, 4), (11, 2), (17, 4))}) is None
+
+
+def test_a_floor_that_was_saved_twice_is_still_recognised(flat_map):
+    part = map_from(flat(), (7.8, 5.8), (11, 5.8))
+    key, _ = locate(Evidence([scan_at(flat(), 9, 5.5, 10)[0]]), {1: part, 2: flat_map})
+    assert key == 2

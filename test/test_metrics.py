@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -6,8 +7,8 @@ from worlds import flat
 
 from evolife.agent.results import Outcome
 from evolife.bench import metrics
-from evolife.bench.episodes import EpisodeTask
 from evolife.bench.scoring import score_task
+from evolife.bench.tasks import Attempt, Task
 from evolife.sim.floorplan import FloorPlan
 
 
@@ -56,8 +57,21 @@ def test_intervals():
 )
 def test_a_task_is_scored_from_its_true_path(status, xs, cause, spl):
     path = np.array([[x + 0.001, 2] for x in xs])
-    outcome, task = Outcome(status, "", 1, 0, 0, 0, 0, ""), EpisodeTask("", [["cabinet"]])
-    record = score_task(FloorPlan(flat()), task, 1.0, outcome, [path], 1)
+    outcome, task = Outcome(status, "", 1, 0, 0, 0, 0, ""), Task("", [["cabinet"]])
+    record = score_task(FloorPlan(flat()), task, 1.0, Attempt(outcome, [path], 1))
     assert (record["cause"], record["success"]) == (cause, cause is None)
     assert record["spl"] == pytest.approx(spl, abs=1.5)
     assert record["ne"] == pytest.approx(max(3.3 - xs[-1], 0), abs=0.06)
+
+
+def test_stages_count_only_if_the_robot_also_ends_at_the_last():
+    cabinet, desk, away = [3.5, 2], [1.2, 1.5], [3.6, 4]
+    task, outcome = Task("", [["cabinet"], ["desk"]]), Outcome("success", "", 1, 0, 0, 0, 0, "")
+    for stops, success in (
+        ([cabinet, desk], True),
+        ([cabinet, desk, away], False),
+        ([desk], False),
+    ):
+        legs = [np.array(pair) for pair in pairwise([[2, 2], *stops])]
+        tried = Attempt(outcome, legs, len(legs))
+        assert score_task(FloorPlan(flat()), task, 1.0, tried)["success"] == success

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from scipy.spatial.transform import Rotation
 from worlds import flat, shared
 
 from evolife.cancel import Cancel
+from evolife.errors import Failure
 from evolife.geometry import Pose
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN
 from evolife.perception.coverage import coverage
@@ -34,3 +37,11 @@ def test_real_frames_agree_through_our_projection():
     gaps = frames[1].gap_behind(frames[0].points(np.ones((480, 640), bool)))
     assert np.isfinite(gaps).sum() > 10_000
     assert np.nanmedian(np.abs(gaps)) < 0.1
+
+
+def test_depth_in_the_wrong_unit_and_a_frame_that_is_not_optical_are_refused(wake):
+    frame = wake(flat()).simulator.frame()
+    with pytest.raises(Failure, match="metres"):
+        replace(frame, depth=frame.depth * 1000).check()
+    with pytest.raises(Failure, match="not optical"):
+        replace(frame, camera=frame.pose.matrix).check()

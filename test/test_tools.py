@@ -150,6 +150,7 @@ def test_an_object_is_approached_from_its_own_side_of_a_wall(hands):
             "spot", "", robot.woke.inverse() @ Pose(x, y), [], [], 0
         )
         assert robot.navigate_place(place=f"P{place.id}").status == "ok"
+    assert robot.verify_object(object=cabinet).verdict == "walled_off"
     robot.navigate_object(object=cabinet)
     assert 3.7 < robot.at.x < 5
 

@@ -9,10 +9,11 @@ from evolife.agent.planners import Planner, planner_for
 from evolife.agent.results import Brief, Call, Decision, Outcome, Result
 from evolife.agent.tools import TOOLS
 from evolife.agent.trace import Trace
-from evolife.agent.workspace import START, Services, Workspace
+from evolife.agent.workspace import Services, Workspace
 from evolife.cancel import Cancel
 from evolife.config import Config
 from evolife.errors import Failure
+from evolife.memory.records import START
 from evolife.words import check_task, goals, same_name
 
 FATAL = ("unavailable", "cancelled", "out_of_distance", "out_of_time")

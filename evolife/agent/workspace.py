@@ -15,7 +15,7 @@ from evolife.config import Config
 from evolife.errors import Failure
 from evolife.geometry import Pose, wrap
 from evolife.help.service import Help
-from evolife.memory.records import Exchange, Place, Thing
+from evolife.memory.records import START, Exchange, Place, Thing
 from evolife.memory.service import Memory
 from evolife.motion.service import Motion, Move
 from evolife.perception.frame import Box
@@ -24,7 +24,6 @@ from evolife.waypoints.candidates import Candidate
 from evolife.waypoints.service import Waypoints
 from evolife.words import relevance
 
-START = "start"
 KEPT_PICTURES = 16
 MOST_LISTED = 20
 MOST_BOXES = 8
@@ -164,7 +163,7 @@ class Workspace:
             wording.section("Candidates", ways or ["None: there is no free floor to drive to."])
             + wording.section("Objects in view", seen)
             + wording.section("Objects seen on the way", passed)
-            + wording.section("Signs read, and saved as places", [wording.place_line(p, pose) for p in places])
+            + wording.section("Places just seen", [wording.place_line(p, pose) for p in places])
         )
 
 

@@ -74,7 +74,7 @@ def write_bench_report(
         figure=figure,
         colours=colours,
         plans=list(plans.values()),
-        episodes=sorted(shown, key=lambda episode: episode["worst"]),  # type: ignore[arg-type,return-value]
+        episodes=sorted(shown, key=lambda episode: episode["worst"]),
         dots=dots,
         longest=5 * (1 + max((task["shortest"] for _, _, task in dots), default=0) // 5),
     )

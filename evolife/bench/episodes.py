@@ -13,6 +13,7 @@ from pydantic import Field, model_validator
 
 from evolife import jpeg
 from evolife.agent.pictures import WIDTH, resized
+from evolife.bench.tasks import Task
 from evolife.errors import InputError
 from evolife.sim.floorplan import REACH, FloorPlan
 from evolife.sim.loading import load_world
@@ -46,20 +47,12 @@ class EpisodeEntry(Strict):
 
 
 @dataclass(frozen=True)
-class EpisodeTask:
-    text: str
-    stages: list[list[str]]
-    picture: bytes = b""
-    reference_path: list[Point] | None = None
-
-
-@dataclass(frozen=True)
 class Episode:
     id: str
     world: World
     start: PoseEntry
     restart: PoseEntry | None
-    tasks: list[EpisodeTask]
+    tasks: list[Task]
     radius: float = REACH  # of success
 
     def world_for(self, visit: int) -> World:
@@ -97,7 +90,7 @@ def load_episodes(path: Path, revisit: bool) -> list[Episode]:
 
 def _checked(entry: EpisodeEntry, plan: FloorPlan, folder: Path) -> Episode:
     for name, pose in (("start", entry.start), ("restart", entry.restart)):
-        if pose and not plan.fits(np.array(pose[:2])):
+        if pose and not plan.fits(np.array(pose[:2]), plan.shut_at_first):
             raise InputError(f"the robot does not fit at its {name}, {list(pose[:2])}.")
     tasks = []
     for task in entry.tasks:
@@ -106,7 +99,7 @@ def _checked(entry: EpisodeEntry, plan: FloorPlan, folder: Path) -> Episode:
             if not plan.world.named(name):
                 raise InputError(f"the target {name} is not in {entry.world}.")
         picture = _read_picture(folder / task.image) if task.image else b""
-        tasks.append(EpisodeTask(check_task(task.text), stages, picture, task.reference_path))
+        tasks.append(Task(check_task(task.text), stages, picture, task.reference_path))
     return Episode(entry.id, plan.world, entry.start, entry.restart, tasks)
 
 

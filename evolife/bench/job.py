@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from evolife.agent.results import Decision
-from evolife.bench.episodes import Episode, EpisodeTask
+from evolife.bench.episodes import Episode
 from evolife.bench.scoring import Record, crashed_task, score_task
+from evolife.bench.tasks import EmbeddedStage, Task, attempt
 from evolife.config import Config, PlannerConfig
 from evolife.errors import InputError
 from evolife.sim.embedded import EmbeddedRobot
@@ -90,27 +90,15 @@ def _wake(job: Job, visit: int, folder: Path) -> EmbeddedRobot:
     return EmbeddedRobot(job.episode.world_for(visit), setup.config.model_copy(update=own), guide)
 
 
-def _run_task(robot: EmbeddedRobot, task: EpisodeTask, radius: float) -> tuple[Record, Path]:
-    simulator, guide = robot.simulator, robot.person
-    assert isinstance(guide, SimulatedPerson)
-    legs = []
-
-    def brief_guide() -> None:
-        guide.set_targets(task.stages[min(len(legs), len(task.stages) - 1)], task.reference_path)
-
-    def on_decision(decision: Decision) -> None:
-        if decision.tool == "stop" and decision.status == "ok":
-            legs.append(simulator.take_track())
-            brief_guide()
-
-    brief_guide()
+def _run_task(robot: EmbeddedRobot, task: Task, radius: float) -> tuple[Record, Path]:
+    simulator = robot.simulator
     began, robot_began = time.monotonic(), simulator.time
-    outcome = robot.agent.run(task.text, task.picture, report=on_decision)
+    tried = attempt(EmbeddedStage(robot), task)
+    if tried.outcome.status == "unavailable":  # no fault of the planner's, so not a result
+        raise InputError(f"{tried.outcome.summary} Run the same command again to resume.")
     times = {"seconds": time.monotonic() - began, "robot_seconds": simulator.time - robot_began}
-    submitted = len(legs) - (outcome.status == "gave_up")
-    legs.append(simulator.take_track())
-    record = score_task(simulator.plan, task, radius, outcome, legs, submitted)
-    return {name: round(value, 2) for name, value in times.items()} | record, Path(outcome.trace)
+    record = score_task(simulator.plan, task, radius, tried)
+    return {name: round(s, 2) for name, s in times.items()} | record, Path(tried.outcome.trace)
 
 
 def _line(job: Job, visit: int, records: list[Record], error: str) -> Record:

@@ -27,6 +27,7 @@ def summary(scores: Sequence[Score]) -> list[dict[str, Any]]:
             "text": score.task.text,
             "day": score.visit.day,
             "success": score.success,
+            "checked": score.spl is not None,
             "spl": score.spl,
             "questions": score.outcome.questions,
             "decisions": score.outcome.decisions,

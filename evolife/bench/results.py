@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+import evolife
 from evolife.bench.job import Finished, Job
 from evolife.bench.scoring import Record
 from evolife.errors import InputError
@@ -48,20 +49,23 @@ class Results:
             file = self._folder / "traces" / trace_name(job, visit, task) / name
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
-        with self._path.open("a") as file:
-            file.write(_text(finished.lines))
+        with self._path.open("a") as results:
+            results.write(_text(finished.lines))
         self._lines.update({(line["id"], line["condition"]): line for line in finished.lines})
 
     def _has(self, job: Job) -> bool:
         return all((job.episode.id, name) in self._lines for name in job.conditions)
 
     def _claim(self) -> None:
-        """Refuses a folder that is in use, or whose results come from other settings."""
+        """Refuses a folder that is in use, or whose results would not mix with ours."""
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"Another run is writing to {self._folder}.") from None
         digest = hashlib.sha256()
+        for source in sorted(Path(evolife.__file__).parent.rglob("*")):
+            if source.suffix in (".py", ".md"):
+                digest.update(source.read_bytes())
         for job in self._jobs:
             digest.update(repr((job.episode, job.setup, job.conditions)).encode())
         settings = self._jobs[-1].setup.model_dump(
@@ -71,7 +75,7 @@ class Results:
         self._lock.seek(0)
         if self._lock.read() != run and self._path.exists() and self._path.stat().st_size:
             raise InputError(
-                f"{self._folder} holds results of other episodes or settings. Name another folder."
+                f"{self._folder} holds results of other episodes, settings or code. Name another folder."
             )
         self._lock.truncate(0)
         self._lock.write(run)

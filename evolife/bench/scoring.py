@@ -7,7 +7,7 @@ import numpy as np
 
 from evolife.agent.results import Outcome
 from evolife.bench import metrics
-from evolife.bench.episodes import EpisodeTask
+from evolife.bench.tasks import Attempt, Task
 from evolife.geometry import Array, densify, length
 from evolife.sim.floorplan import FloorPlan
 
@@ -15,16 +15,12 @@ STEP = 0.25  # both paths are resampled to this for nDTW
 Record = dict[str, Any]
 
 
-def score_task(
-    plan: FloorPlan,
-    task: EpisodeTask,
-    radius: float,
-    outcome: Outcome,
-    legs: Sequence[Array],
-    submitted: int,
-) -> Record:
-    """`legs` is the path, cut at each submitted stage. The first `submitted` end in a stop."""
-    path = np.vstack([legs[0], *(leg[1:] for leg in legs[1:])])
+def whole_path(tried: Attempt) -> Array:
+    return np.vstack([tried.legs[0], *(leg[1:] for leg in tried.legs[1:])])
+
+
+def score_task(plan: FloorPlan, task: Task, radius: float, tried: Attempt) -> Record:
+    outcome, legs, submitted, path = tried.outcome, tried.legs, tried.submitted, whole_path(tried)
     stopped = outcome.status == "success"
     if len(task.stages) == 1:  # however the planner divided it, only the last stop counts
         legs, submitted = [path], int(stopped)
@@ -38,7 +34,8 @@ def score_task(
         arrived = number < submitted and bool(plan.arrived(leg[-1:], targets, radius)[0])
         stages.append({"success": arrived, "shortest": round(length(best), 3)})
 
-    success = stopped and all(stage["success"] for stage in stages)
+    ends_there = bool(plan.arrived(path[-1:], targets, radius)[0])
+    success = stopped and ends_there and all(stage["success"] for stage in stages)
     shortest = sum(stage["shortest"] for stage in stages)
     left = plan.shortest_path(path[-1], targets)
     reference = np.array(task.reference_path) if task.reference_path else np.vstack(best_parts)
@@ -64,7 +61,7 @@ def score_task(
     }
 
 
-def crashed_task(task: EpisodeTask, start: Sequence[float], error: str) -> Record:
+def crashed_task(task: Task, start: Sequence[float], error: str) -> Record:
     zeros = dict.fromkeys(("spl", "ndtw", "driven", "questions", "decisions", "tokens", "cost"), 0)
     return {
         "text": task.text,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from evolife.bench.tasks import Task
 from evolife.errors import InputError
 from evolife.sim.loading import load_world
 from evolife.sim.world import Object, Point, Room, Start, World
@@ -37,13 +38,6 @@ class StoryFile(Strict):
 
 
 @dataclass(frozen=True)
-class Task:
-    text: str
-    targets: list[str]  # names for the scorer and the person, and none if the text names nothing
-    shut: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class Visit:
     title: str
     world: World
@@ -63,10 +57,13 @@ def single_task(text: str, path: Path | None, start: tuple[float, float, float] 
     return Visit(path.stem, world, 1, [Task(text, meant_by(text, world))])
 
 
-def meant_by(text: str, world: World) -> list[str]:
-    """What the last goal in a request names."""
-    names = [name for goal in goals(text)[-1:] for name in (goal.name, without_owner(goal.name))]
-    return [name for name in names if world.named(name)][:1]
+def meant_by(text: str, world: World) -> list[list[str]]:
+    """The world's name for each goal of a request, where it has one."""
+    stages = []
+    for goal in goals(text):
+        names = [name for name in (goal.name, without_owner(goal.name)) if world.named(name)]
+        stages.append(names[:1] or [goal.kind] * (len(world.named(goal.kind)) == 1))
+    return stages or [[]]
 
 
 def load_story(path: Path) -> list[Visit]:
@@ -93,7 +90,7 @@ def _task(entry: TaskEntry, world: World, path: Path) -> Task:
     for name in entry.shut:
         if not any(isinstance(room, Room) and room.doors for room in world.named(name)):
             raise InputError(f"{path}: there is no room named {name} with a door to shut.")
-    targets = entry.targets or meant_by(text, world)
-    if not targets:
+    stages = [entry.targets] if entry.targets else meant_by(text, world)
+    if not all(stages):
         raise InputError(f'{path}: "{text}" names nothing in the world. Give it targets.')
-    return Task(text, targets, tuple(entry.shut))
+    return Task(text, stages, shut=tuple(entry.shut))

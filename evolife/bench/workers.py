@@ -1,4 +1,4 @@
-"""Spreading jobs over local processes or a Dask cluster. A job that kills its worker fails alone."""
+"""Running jobs in local processes or on Dask. A job that kills its worker fails alone."""
 
 import multiprocessing
 import os

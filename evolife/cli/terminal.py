@@ -12,7 +12,8 @@ from rich.text import Text
 
 from evolife.agent.results import Decision
 from evolife.bench.play import Score
-from evolife.bench.story import Task, Visit
+from evolife.bench.story import Visit
+from evolife.bench.tasks import Task
 
 
 def plain(text: str) -> str:

@@ -11,10 +11,10 @@ from skimage.graph import MCP_Geometric
 from evolife.geometry import Array, along, length, mileage, norm
 from evolife.mapping.grid import OCCUPIED, Grid, distance_from, regions
 
-TIGHT = 0.04  # the least gap to an obstacle, a little over half a cell's diagonal
+TIGHT = 0.04  # a narrower gap than this, about half a cell's diagonal, may be none at all
 COMFORT = 0.16  # a narrower gap than this costs extra
 SQUEEZE_COST = 3.0
-ESCAPE_COST = 8.0
+LAST_RESORT = 12.0
 BEND_SPACING = 0.5
 
 
@@ -31,11 +31,12 @@ class Costmap:
         clearance = distance_from(grid.cells == OCCUPIED, grid.resolution)
         squeeze = np.maximum(radius + COMFORT - clearance, 0) / np.float32(COMFORT - TIGHT)
         cost = 1 + SQUEEZE_COST * squeeze**2
-        cost[clearance < radius + TIGHT] = np.inf
+        cost[clearance < radius + TIGHT] = LAST_RESORT
+        cost[clearance < radius] = np.inf
         # A robot that is already too near to something may still move away from it.
         nearby, here = grid.span(robot, radius + TIGHT), grid.index(robot)
         escape = np.isinf(cost[nearby]) & (clearance[nearby] >= clearance[here])
-        cost[nearby][escape] = ESCAPE_COST
+        cost[nearby][escape] = LAST_RESORT
         return cls(grid, cost), clearance
 
     def at(self, points: Array) -> Array:

@@ -39,6 +39,12 @@ class Fit:
     def score(self) -> float:
         return self.agreement - CONFLICT_WEIGHT * self.conflict
 
+    @property
+    def certain(self) -> bool:
+        return any(
+            self.wall >= w and self.agreement >= a and self.conflict <= c for w, a, c in CERTAIN
+        )
+
 
 class Evidence:
     """The points of some scans, each with the spot that it was seen from."""
@@ -65,6 +71,17 @@ class Matcher:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self._distance = distance_from(grid.cells == OCCUPIED, grid.resolution)
+
+    @cached_property
+    def area(self) -> int:
+        return int((self.grid.cells == FREE).sum())
+
+    def holds(self, other: "Matcher", transform: Pose) -> bool:
+        """Whether another map, so moved, is of this floor: its walls are walls here too."""
+        walls = transform.apply(other.grid.centres(*np.nonzero(other.grid.cells == OCCUPIED)))
+        agrees = self.grid.holding(self._distance).at(walls, np.inf) <= ON_WALL
+        on_floor = ~agrees & (self.grid.at(walls) == FREE)
+        return bool(agrees.mean() > 0.5 and on_floor.mean() <= CERTAIN[0][2])
 
     def search(self, evidence: Evidence) -> list[Fit]:
         """The best few fits anywhere in the map."""
@@ -142,14 +159,18 @@ def locate(evidence: Evidence, maps: Mapping[int, Matcher]) -> tuple[int, Fit] |
     if not maps or len(evidence.points) * THINNING < CERTAIN[0][0]:
         return None
     fits = [(key, fit) for key, matcher in maps.items() for fit in matcher.search(evidence)]
-    key, best = max(fits, key=lambda found: found[1].score)
-    if not any(
-        best.wall >= w and best.agreement >= a and best.conflict <= c for w, a, c in CERTAIN
-    ):
+    best_score = max(fit.score for _, fit in fits)
+    close = [(key, fit) for key, fit in fits if fit.score > best_score - LEAST_LEAD]
+    certain = [(key, fit) for key, fit in close if fit.certain]
+    if not certain:
         return None
+    # One floor may have been saved twice, in parts. The larger part then stands for both.
+    key, best = max(certain, key=lambda found: (maps[found[0]].area, found[1].score))
     robot = Pose.at(evidence.robot)
-    for other_key, rival in fits:
-        distinct = other_key != key or _apart(best.transform @ robot, rival.transform @ robot)
-        if distinct and rival.score > best.score - LEAST_LEAD:
+    for other, rival in close:
+        if other == key:
+            if _apart(best.transform @ robot, rival.transform @ robot):
+                return None
+        elif not maps[key].holds(maps[other], best.transform @ rival.transform.inverse()):
             return None
     return key, best

@@ -38,9 +38,9 @@ def read_map(path: Path) -> Grid:
         with Image.open(found) as image:
             if math.prod(image.size) > MOST_CELLS:
                 raise Image.DecompressionBombError
-            if image.mode.startswith("I"):  # 16 bits, which convert() would clip
-                image = Image.fromarray((np.asarray(image) // 257).astype(np.uint8))
-            pixels = np.asarray(image.convert("RGBA"))[::-1]
+            deep = image.mode.startswith("I")  # 16 bits, which convert() would clip
+            plain = Image.fromarray((np.asarray(image) // 257).astype(np.uint8)) if deep else image
+            pixels = np.asarray(plain.convert("RGBA"))[::-1]
     except Image.DecompressionBombError:
         raise InputError(f"{found} is over the limit of {MOST_CELLS:,} cells.") from None
     except FileNotFoundError:

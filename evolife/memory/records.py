@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from evolife.geometry import Pose
 from evolife.perception.objects import Body
 
+START = "start"  # the place where the latest task began
+
 
 @dataclass(frozen=True)
 class Exchange:

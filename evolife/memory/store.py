@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from evolife.errors import Failure
 from evolife.geometry import Pose
-from evolife.memory.records import Exchange, Place, Thing
+from evolife.memory.records import START, Exchange, Place, Thing
 from evolife.memory.schema import ExchangeRow, PlaceRow, SiteRow, ThingRow, ViewRow
 from evolife.perception.objects import Body, Sighting
 from evolife.words import same_name
@@ -108,7 +108,8 @@ class SiteStore:
     def record(self, exchange: Exchange, pose: Pose) -> None:
         """Binds an exchange to the nearest place, if it was held within earshot of one."""
         here = self.to_site @ pose
-        near = [row for row in self._place_rows() if here.distance_to(row.pose.xy) < EARSHOT]
+        rows = self._place_rows(PlaceRow.label != START)  # that one moves
+        near = [row for row in rows if here.distance_to(row.pose.xy) < EARSHOT]
         if near:
             self._attach(min(near, key=lambda row: here.distance_to(row.pose.xy)), exchange)
 

@@ -7,9 +7,9 @@ from typing import Protocol
 
 from evolife.cancel import Cancel
 from evolife.errors import Failure, Status
-from evolife.geometry import Pose, along, length
+from evolife.geometry import Pose, along, length, wrap
 from evolife.ports import Base, Ending, Sensors
-from evolife.waypoints.routes import Goal
+from evolife.waypoints.goals import STOPS_SHORT, Goal
 from evolife.waypoints.service import Waypoints
 
 TICK = 0.1
@@ -62,7 +62,15 @@ class Trip:
         self.measure()
         return ending
 
-    def finish(self) -> Status:
+    def spin(self, angle: float) -> Status:
+        self._base.spin(angle, self._cancel)
+        return self._finish()
+
+    def drive(self, distance: float) -> Status:
+        self._base.drive(distance, self._cancel)
+        return self._finish()
+
+    def _finish(self) -> Status:
         while (ending := self.tick()) is None:
             pass
         return "ok" if ending == "arrived" else "blocked"
@@ -70,7 +78,7 @@ class Trip:
     def follow(self, leg: Pose, last: bool) -> Ending | None:
         """Drives until the leg ends or, returning None, until it is time for the next."""
         self.check()
-        self._base.navigate(leg)
+        self._base.navigate(leg, self._cancel)
         began = self.driven
         while (ending := self.tick()) is None:
             gap, progress = self.pose.distance_to(leg.xy), self.driven - began
@@ -89,19 +97,14 @@ class MotionService:
         return self._move(lambda trip: self._drive_to(goal, trip), cancel, limit)
 
     def turn(self, angle: float, cancel: Cancel) -> Move:
-        def spin(trip: Trip) -> Status:
-            self._base.spin(angle)
-            return trip.finish()
-
-        return self._move(spin, cancel)
+        return self._move(lambda trip: trip.spin(angle), cancel)
 
     def advance(self, distance: float, cancel: Cancel) -> Move:
         def drive(trip: Trip) -> Status:
             # Nav2 checks its own costmap, which lacks what only depth saw.
             if not math.isclose(self._waypoints.room_to_move(distance), distance):
                 return "blocked"
-            self._base.drive(distance)
-            return trip.finish()
+            return trip.drive(distance)
 
         return self._move(drive, cancel)
 
@@ -132,6 +135,8 @@ class MotionService:
             arrived = ending == "arrived" and trip.pose.distance_to(route.leg.xy) <= AT_GOAL
             if arrived and route.last_leg:
                 if not route.blocked:
+                    if goal.reach and goal.gap_from(trip.pose.xy) > goal.reach + STOPS_SHORT:
+                        self._creep(route.leg, trip)
                     return "ok"
                 if waited:
                     return "blocked"
@@ -142,6 +147,14 @@ class MotionService:
                 setbacks += 1
                 self._learn_from_setback(goal, trip)
         return "blocked"
+
+    def _creep(self, spot: Pose, trip: Trip) -> None:
+        """Closes the gap that Nav2 leaves, where the object is only just within reach."""
+        if trip.spin(trip.pose.bearing_to(spot.xy)) == "ok":
+            room = self._waypoints.room_to_move(trip.pose.distance_to(spot.xy))
+            if room > 0:
+                trip.drive(room)
+        trip.spin(wrap(spot.yaw - trip.pose.yaw))
 
     def _learn_from_setback(self, goal: Goal, trip: Trip) -> None:
         """Something that our map lacks is in the way: put it there, so the next route avoids it."""

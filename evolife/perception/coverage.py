@@ -38,6 +38,7 @@ def _seen_past(frame: Frame, grid: Grid) -> Array:
     to_image = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]]) @ to_camera
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
     measured = cv2.warpPerspective(frame.depth, to_image, grid.cells.shape[::-1], flags=flags)
-    rows, columns = np.indices(grid.cells.shape, np.float32, sparse=True)
+    height, width = grid.cells.shape
+    rows, columns = np.arange(height, dtype=np.float32)[:, None], np.arange(width, dtype=np.float32)
     right, down, ahead = (a * columns + b * rows + c for a, b, c in to_camera.tolist())
     return (ahead > 0) & (measured > ahead + step) & (right**2 + down**2 + ahead**2 < MAX_DEPTH**2)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evolife.errors import Failure
 from evolife.geometry import Array, Pose
 
 MAX_DEPTH = 5.0  # depth cameras are too noisy to use beyond this
@@ -36,6 +37,16 @@ class Frame:
     lens: Lens
     camera: Array  # 4x4, from the optical frame (x right, y down, z ahead) to the map
     pose: Pose  # of the robot
+
+    def check(self) -> None:
+        """Refuses the two common set-ups that would silently hide or misplace every obstacle."""
+        if abs(self.camera[2, 2]) > 0.95:
+            raise Failure(
+                "unavailable", "The camera's frame is not optical: its z must point ahead."
+            )
+        sample = self.depth[::8, ::8]
+        if (sample > 100).sum() > (sample > 0).sum() / 2:
+            raise Failure("unavailable", "Depth is implausibly far. Floats must be in metres.")
 
     def points(self, mask: Array, at_most: int = 10**9) -> Array:
         """The map positions of the pixels in `mask` that have a usable depth."""

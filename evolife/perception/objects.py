@@ -21,7 +21,7 @@ FLOOR_TOLERANCE = 0.04
 MOST_POINTS = 1500
 SLACK = 0.05  # how far a second measurement of a surface may stray from the first
 
-Verdict = Literal["present", "gone", "hidden", "out_of_view"]
+Verdict = Literal["present", "gone", "hidden", "walled_off", "out_of_view"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +146,10 @@ def measure_box(frame: Frame, box: Box) -> Body | None:
 
 def check(frame: Frame, body: Body) -> Verdict:
     """Whether depth still shows a surface where `body` was."""
+    nearest = shapely.shortest_line(body.footprint, shapely.Point(frame.pose.xy)).coords[0]
+    over = np.array([[*point, frame.camera[2, 3] + 0.25] for point in (nearest, body.spot[:2])])
+    if (frame.gap_behind(over) < -2 * SLACK).all():
+        return "walled_off"
     points = frame.points(np.ones(frame.depth.shape, bool))
     # The lowest slice is left out: it holds the floor or the table that the object stood on.
     points = points[(points[:, 2] > body.bottom + SLACK / 2) & (points[:, 2] < body.top + SLACK)]

@@ -21,6 +21,7 @@ from evolife.perception.objects import Body, Sighting, Verdict
 from evolife.ports import Sensors
 
 KEYFRAME_DISTANCE = 0.5
+FRAMES_TO_MISS = 3  # one bad frame must not make the robot forget an object
 KEPT_VIEWS = 24
 
 
@@ -102,12 +103,17 @@ class PerceptionService:
         return Sighting(label, "", box, body)
 
     def verify(self, label: str, body: Body) -> Check:
-        view = self.look()
-        detected = any(s.label == label and s.body.touches(body) for s in view.sightings)
-        return Check("present" if detected else objects.check(view.frame, body), view)
+        for _ in range(FRAMES_TO_MISS):
+            view = self.look()
+            detected = any(s.label == label and s.body.touches(body) for s in view.sightings)
+            verdict = "present" if detected else objects.check(view.frame, body)
+            if verdict != "gone":
+                break
+        return Check(verdict, view)
 
     def _capture(self) -> tuple[Frame, list[Sighting]]:
         frame = self._sensors.frame()
+        frame.check()
         sightings = list(self._sightings(frame))
         seen = coverage(frame, self._robot.height)
         self._last_keyframe = frame.pose

@@ -21,6 +21,7 @@ SPEED, TURN_RATE = 0.6, 1.5
 GOAL_TOLERANCE, YAW_TOLERANCE, PLANNER_TOLERANCE = 0.25, 0.25, 0.5
 LOOKAHEAD = 0.35
 TURN_FIRST = 0.6  # with a larger heading error the robot turns on the spot
+SWERVES = sorted(np.arange(-12, 13) / 10, key=abs)
 REPLAN_PERIODS = 15
 PATIENCE_PERIODS = 30
 
@@ -64,7 +65,9 @@ class Driver:
             return Code.INVALID_INPUT
         start, stalled, driven = self._sensors.pose().xy, 0, 0.0
         while driven < abs(distance):
-            if stalled > PATIENCE_PERIODS or self._about_to_hit(speed):
+            if stalled > PATIENCE_PERIODS or not self._clear(
+                self._obstacles(), math.pi * (speed < 0), 0.04
+            ):
                 return Code.COLLISION_AHEAD
             yield speed, 0.0
             before, driven = driven, self._sensors.pose().distance_to(start)
@@ -95,17 +98,26 @@ class Driver:
 
     def _pursue(self, path: Array, pose: Pose) -> tuple[float, float]:
         carrot = along(path, mileage(path)[norm(path - pose.xy).argmin()] + LOOKAHEAD)
-        bearing = pose.bearing_to(carrot)
-        if abs(bearing) > TURN_FIRST:
+        # As Nav2's controllers do, steer round what the scan shows, which is finer than the map.
+        obstacles = self._obstacles()
+        bearings = (pose.bearing_to(carrot) + swerve for swerve in SWERVES)
+        bearing = next((one for one in bearings if self._clear(obstacles, one, 0.15)), None)
+        if bearing is None:
+            return 0.0, 0.0
+        if abs(bearing) > TURN_FIRST or not self._clear(obstacles, 0.0, 0.07):
             return 0.0, _turn_rate(bearing)
         speed = min(SPEED * (1 - abs(bearing)), pose.distance_to(path[-1]))
-        turn_rate = speed * 2 * math.sin(bearing) / pose.distance_to(carrot)
-        return (0.0, 2 * bearing) if self._about_to_hit(speed) else (speed, turn_rate)
+        return speed, speed * 2 * math.sin(bearing) / pose.distance_to(carrot)
 
-    def _about_to_hit(self, speed: float) -> bool:
+    def _obstacles(self) -> Array:
+        """The scan's nearby points, as seen from the robot."""
         points = self._sensors.pose().inverse().apply(self._sensors.scan().points)
-        ahead = points[points[:, 0] * speed > 0]
-        return bool((norm(ahead - (math.copysign(0.06, speed), 0)) < self._radius).any())
+        return points[norm(points) < self._radius + 0.2]
+
+    def _clear(self, obstacles: Array, bearing: float, distance: float) -> bool:
+        ahead, aside = Pose(yaw=-bearing).apply(obstacles).T
+        gaps = np.hypot(np.maximum(ahead - distance, 0), aside)
+        return not ((ahead > 0.02) & (gaps < self._radius + 0.003)).any()
 
     def _plan(self, start: Array, goal: Array) -> Array | None:
         grid = self._sensors.map()

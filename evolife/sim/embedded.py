@@ -9,6 +9,7 @@ from evolife.agent.loop import Agent
 from evolife.agent.planners import Planner
 from evolife.agent.results import Brief
 from evolife.agent.workspace import Services
+from evolife.cancel import Cancel
 from evolife.config import Config
 from evolife.geometry import Pose
 from evolife.help.service import HelpService
@@ -32,13 +33,13 @@ class SimulatedBase:
         self._driver = Driver(simulator, radius)
         self._behaviour: Behaviour | None = None
 
-    def navigate(self, goal: Pose) -> None:
+    def navigate(self, goal: Pose, cancel: Cancel) -> None:
         self._behaviour = self._driver.navigate(goal)
 
-    def spin(self, angle: float) -> None:
+    def spin(self, angle: float, cancel: Cancel) -> None:
         self._behaviour = self._driver.spin(angle)
 
-    def drive(self, distance: float) -> None:
+    def drive(self, distance: float, cancel: Cancel) -> None:
         self._behaviour = self._driver.drive(distance, STEP_SPEED if distance > 0 else -STEP_SPEED)
 
     def wait(self, seconds: float) -> Ending | None:

@@ -1,6 +1,6 @@
 """A world's true geometry from above: walls, doorways, where the robot fits, and shortest paths."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,8 +63,14 @@ class FloorPlan:
         shapely.prepare(room)
         return room
 
-    def fits(self, point: Array) -> bool:
-        return bool(shapely.contains_xy(self.standing_room, *point))
+    @property
+    def shut_at_first(self) -> set[Doorway]:
+        return {doorway for doorway in self.doorways if doorway.door.shut}
+
+    def fits(self, point: Array, shut: Iterable[Doorway] = ()) -> bool:
+        near = [way for way in shut if way.pose.distance_to(point) < way.door.width + 1]
+        touches = any(way.leaf.distance(shapely.Point(point)) < ROBOT_RADIUS for way in near)
+        return not touches and bool(shapely.contains_xy(self.standing_room, *point))
 
     def nearest_free(self, point: Array) -> Array:
         roomy = self.standing_room.buffer(-0.07)

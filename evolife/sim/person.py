@@ -1,6 +1,7 @@
 """The simulated person. They know the building, and only their words reach the robot."""
 
 import random
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -101,7 +102,8 @@ class SimulatedPerson:
         world = self._plan.world
         names = {room.name for room in world.rooms} | {room.sign for room in world.rooms}
         names |= {thing.kind for thing in world.objects}
-        used = [name for name in sorted(names) if name and relevance(name, question) == 1]
+        subject = re.split(r"[?.]| (?:beside|by|in|near|next to|on|under) ", question)[0]
+        used = [name for name in sorted(names) if name and relevance(name, subject) == 1]
         return world.named(max(used, key=len)) if used else []
 
     def _open_door(self, pose: Pose, path: Array | None) -> str:

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -15,7 +16,7 @@ MOST_LEGS = 6
 STRAIGHT_ENOUGH = 0.6  # metres that a route may stray from one leg
 LANDMARK_SIZE, LANDMARK_RANGE = 0.5, 1.2
 # By eighths of a circle.
-FIRST_TURNS = (
+FIRST_TURNS: tuple[tuple[str, ...], ...] = (
     ("go straight ahead", "keep going forward", "head straight on"),
     ("head ahead and to your {side}", "bear {side}", "go diagonally {side}"),
     ("turn {side}", "go to your {side}", "head off to the {side}"),
@@ -69,7 +70,7 @@ class Phrasing:
     def _clauses(self, pose: Pose, path: Array, vague: bool) -> Iterator[str]:
         corners = shapely.get_coordinates(shapely.LineString(path).simplify(STRAIGHT_ENOUGH))
         facing, turns = pose.yaw, FIRST_TURNS
-        for start, end in zip(corners, corners[1:], strict=False):
+        for start, end in pairwise(corners):
             # Each turn is counted from the way that the listener will think they face.
             eighths = round(wrap(heading(end - start) - facing) / (math.pi / 4))
             facing += eighths * math.pi / 4

@@ -1,12 +1,10 @@
 """A robot in a world. Its sensors answer in a map frame that starts wherever it woke up."""
 
-import math
-
 import numpy as np
 import shapely
 
 from evolife.errors import Failure, InputError
-from evolife.geometry import Array, Pose, norm
+from evolife.geometry import Array, Pose
 from evolife.mapping.grid import Grid
 from evolife.mapping.scan import Scan
 from evolife.perception.frame import Detection, Frame
@@ -24,8 +22,8 @@ class Simulator:
     def __init__(self, world: World) -> None:
         self.plan = FloorPlan(world)
         self.true_pose = world.start.pose
-        self.shut = {doorway for doorway in self.plan.doorways if doorway.door.shut}
-        if not self._fits(self.true_pose):
+        self.shut = self.plan.shut_at_first
+        if not self.plan.fits(self.true_pose.xy, self.shut):
             raise InputError(f"The robot does not fit at its start, {list(world.start.at)}.")
         self.time = 0.0
         self._to_map = self.true_pose.inverse()
@@ -48,7 +46,7 @@ class Simulator:
         if not distance and not half_turn.yaw:
             return
         moved = self.true_pose @ half_turn @ Pose(distance) @ half_turn
-        if not distance or self._fits(moved):
+        if not distance or self.plan.fits(moved.xy, self.shut):
             self.true_pose = moved
         else:
             self.true_pose = Pose.at(self.true_pose.xy, moved.yaw)
@@ -116,11 +114,6 @@ class Simulator:
     def _look(self) -> tuple[Array, Array, list[Detection]]:
         self._view = self._view or self._optics.capture(self.true_pose)
         return self._view
-
-    def _fits(self, pose: Pose) -> bool:
-        near = [way for way in self.shut if norm(way.pose.xy - pose.xy) < way.door.width + 1]
-        gap = min((way.leaf.distance(shapely.Point(pose.xy)) for way in near), default=math.inf)
-        return gap >= ROBOT_RADIUS and self.plan.fits(pose.xy)
 
     def _doors_moved(self) -> None:
         self._optics.set_doors([doorway in self.shut for doorway in self.plan.doorways])

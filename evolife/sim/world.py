@@ -101,7 +101,7 @@ class World(Strict):
 
     def named(self, name: str) -> list["Room | Object"]:
         """The object with exactly this name, or else all rooms and objects that go by it."""
-        own: list[Room | Object] = [thing for thing in self.objects if thing.name == name]
+        own: list[Room | Object] = [thing for thing in self.objects if name and thing.name == name]
         return own or [
             *(r for r in self.rooms if same_name(r.name, name) or same_name(r.sign, name)),
             *(t for t in self.objects if same_name(t.kind, name) or same_name(t.name, name)),

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from evolife.geometry import Array, Pose, along, length, norm, wrap
-from evolife.mapping.costmap import Costmap, Search
+from evolife.mapping.costmap import LAST_RESORT, Costmap, Search
 from evolife.mapping.grid import FREE, dilate, regions
 from evolife.waypoints.doorways import NEAREST, Doorways
 from evolife.waypoints.working_map import Snapshot
@@ -73,7 +73,7 @@ def worth(unseen: float) -> float:
 def _frontiers(snapshot: Snapshot, search: Search, looked: Array) -> Iterator[tuple[Array, float]]:
     """Reachable cells on the edge of what was looked at, nearest first, with the area beyond."""
     grid = snapshot.grid
-    parts = regions(~looked & np.isfinite(snapshot.costmap.cost))
+    parts = regions(~looked & (snapshot.costmap.cost < LAST_RESORT))
     large = np.bincount(parts.ravel()) * grid.resolution**2 >= SMALLEST_UNSEEN
     large[0] = False
     parts[~large[parts]] = 0
@@ -103,8 +103,8 @@ def _strolls(snapshot: Snapshot, search: Search) -> Iterator[tuple[Array, float]
 
 def _unseen_around(snapshot: Snapshot, point: Array) -> float:
     span = snapshot.grid.span(point, UNSEEN_WINDOW / 2)
-    parts = regions(~snapshot.looked[span] & np.isfinite(snapshot.costmap.cost[span]))
-    own = parts == parts[snapshot.grid.part(span).index(point)]
+    parts = regions(~snapshot.looked[span] & (snapshot.costmap.cost[span] < LAST_RESORT))
+    own = (parts == parts[snapshot.grid.part(span).index(point)]) & (parts > 0)
     area = float(own.sum() * snapshot.grid.resolution**2)
     return area if area >= SMALLEST_UNSEEN else 0.0
 

@@ -13,7 +13,8 @@ from evolife.mapping.grid import FREE, UNKNOWN, Grid
 from evolife.perception.service import Keyframe
 from evolife.ports import Sensors
 from evolife.waypoints.candidates import Candidate, propose
-from evolife.waypoints.routes import Goal, Route, Router
+from evolife.waypoints.goals import Goal
+from evolife.waypoints.routes import Route, Router
 from evolife.waypoints.working_map import Snapshot, WorkingMap
 
 TRAIL_POINTS = 2000

@@ -14,7 +14,7 @@ class BuiltinPlanner:
 
     def decide(self, result: Result, cancel: Cancel) -> Call:
         if self._steps is None:
-            self._steps = self._stages(Knowledge(result))
+            self._steps = self._stages(Knowledge(result, self._brief.can_ask))
             return next(self._steps)
         return self._steps.send(result)
 
@@ -23,9 +23,9 @@ class BuiltinPlanner:
         if not stages:
             yield _give_up("I cannot tell where you want me to go.")
         for number, goal in enumerate(stages, 1):
-            search = Search(goal, robot, self._brief.can_ask)
+            search = Search(goal, robot)
             if not (yield from search.run()):
-                yield _give_up(search.trouble or f"I could not find {goal.spoken}.")
+                yield _give_up(search.trouble)
             arguments = {"summary": f"I am at {goal.spoken}.", "more_stages": number < len(stages)}
             yield Call("stop", arguments, "I have arrived.")
 

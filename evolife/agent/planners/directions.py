@@ -29,7 +29,8 @@ CLAUSE_BREAK = re.compile(
 # Words for sides that do not say which way to turn.
 NOISE = re.compile(
     r"\b(?:all|that's|that is|not|you're) right\b"
-    r"|\bright (?=here|there|next|behind|in front|ahead|beside|by|at|away|now|through|down|up)"
+    r"|(?:^\W*|\b(?:it's|is|it|be|stop|wait) )right (?=at|by|after|before|through|down|up|in)"
+    r"|\bright (?=here|there|next|behind|in front|ahead|beside|away|now)"
     r"|\b(?:pass\w*|past|keep\w*|with|leav\w*) .* (?:on|to) (?:your|the) (?:left|right)"
     r"|\b(?:behind|front of|around|round|back of|(?:left|right) of) (?=the|a |an )"
     rf"|\ba?round (?=(?:{NUMBER})\b|\d)"
@@ -42,6 +43,7 @@ SHARP = {"sharp", "sharply", "hard", "behind", "back", "shoulder", "rear"}
 YES = {"yes", "yeah", "yep", "correct", "exactly", "sure", "indeed"}
 NO = {"no", "nope", "not", "wrong", "sorry"}
 ARRIVED = re.compile(r"\byou(?:'re| are|'ve| have) (?:already )?(?:there|arrived|found it|in it)\b")
+HEDGES = NEGATIONS | set("almost go if keep nearly no once soon till until when yet".split())
 LONGEST_LEG = 100.0
 
 
@@ -53,7 +55,10 @@ class Leg:
 
 
 def affirms(answer: str) -> bool:
-    return bool(YES.intersection(words(answer)[:1])) or says_arrived(answer)
+    """Not so for "Sure, it's on your left", which only agrees to help."""
+    return (bool(YES.intersection(words(answer)[:1])) and not _leads_away(answer)) or says_arrived(
+        answer
+    )
 
 
 def denies(answer: str) -> bool:
@@ -61,12 +66,21 @@ def denies(answer: str) -> bool:
 
 
 def says_arrived(answer: str) -> bool:
-    return bool(ARRIVED.search(" ".join(words(answer))))
+    said = words(answer)
+    hedged = bool(HEDGES.intersection(said)) or _leads_away(answer)
+    return bool(ARRIVED.search(" ".join(said))) and not hedged
+
+
+def _leads_away(answer: str) -> bool:
+    """More than "it's right in front of you"."""
+    return any(leg.turn or (leg.metres or 0) > 1.5 for leg in legs(answer))
 
 
 def legs(answer: str) -> list[Leg]:
     found: list[Leg] = []
-    for clause in CLAUSE_BREAK.split(answer.casefold().replace("\u2019", "'")):
+    plain = answer.casefold().replace("\u2019", "'")
+    plain = re.sub(rf"\b({NUMBER}) and a half\b", lambda m: f"{_number(m[1]) + 0.5}", plain)
+    for clause in CLAUSE_BREAK.split(plain):
         turn, metres = _turn(clause), _metres(clause)
         last = found[-1] if found else None
         if turn and metres is not None and re.match(r"\W*(?:after|in)\b", clause):

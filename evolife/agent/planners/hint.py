@@ -1,4 +1,4 @@
-"""Following directions: many readings of them are tried against the map, and the likely ones kept."""
+"""Following directions: many readings are tried against the map, and the likely ones kept."""
 
 from collections.abc import Sequence
 

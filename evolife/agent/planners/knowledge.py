@@ -13,7 +13,8 @@ Steps: TypeAlias = Generator[Call, Result, T]
 
 
 class Knowledge:
-    def __init__(self, first_look: Result) -> None:
+    def __init__(self, first_look: Result, can_ask: bool) -> None:
+        self.can_ask = can_ask
         self.pose = Pose()
         self.driven = 0.0
         self.began = first_look.clock - 1.0  # just before the first look

@@ -23,6 +23,7 @@ VERDICTS = {
     "present": "is there: fresh depth confirms it.",
     "gone": "is gone: its spot is in plain view and empty. It was removed from memory.",
     "hidden": "cannot be checked: something is in front of it. Look from another side.",
+    "walled_off": "is behind a wall or something as tall, so you are not at it. Go round.",
     "out_of_view": "cannot be checked: it is outside the camera's view. If it is low and "
     "near, step back and verify again.",
 }

@@ -15,7 +15,7 @@ from evolife.agent.wording import quoted, turned
 from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
 from evolife.geometry import Array, along
-from evolife.waypoints.routes import Goal
+from evolife.waypoints.goals import Goal
 
 STRIDE = 0.25
 TURN = math.radians(30)

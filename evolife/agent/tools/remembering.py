@@ -14,7 +14,7 @@ from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
 from evolife.geometry import length
 from evolife.memory.records import Thing
-from evolife.waypoints.routes import Goal
+from evolife.waypoints.goals import Goal
 
 MOST_RECALLED = 10
 MOST_ROUTED = 4

@@ -46,11 +46,11 @@ def world_from_map(path: Path, seed: str) -> World:
     spaces = watershed(-clearance, regions(floor & (clearance > ROOM_CORE)), mask=floor)
     numbers = rng.sample(range(100, 1000 + spaces.max()), spaces.max())
     for space, number in enumerate(numbers, 1):
-        ring = max(_outlines(spaces == space, grid, cv2.RETR_EXTERNAL, 0.3), key=len, default=[])
+        ring = max(
+            [np.zeros(0), *_outlines(spaces == space, grid, cv2.RETR_EXTERNAL, 0.3)], key=len
+        )
         if 3 <= len(ring) <= 60 and shapely.Polygon(ring).is_valid:  # else it is part of the hall
-            rooms.append(
-                {"name": f"Room {number}", "corners": np.array(ring).tolist(), "walls": "none"}
-            )
+            rooms.append({"name": f"Room {number}", "corners": ring.tolist(), "walls": "none"})
     start = grid.centres(*np.unravel_index((clearance * floor).argmax(), floor.shape))
     data = {"start": {"at": start.tolist()}, "rooms": rooms, "walls": np.array(walls).tolist()}
     return furnish(validate(World, data, path), rng)

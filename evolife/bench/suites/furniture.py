@@ -54,7 +54,7 @@ def furnish(world: World, rng: random.Random) -> World:
             on_wall = Pose.at(one + rng.random() * (other - one), heading(other - one))
             pose = on_wall @ Pose(0, WALL / 2 + 0.04 + deep / 2)
             corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (long / 2, deep / 2)
-            needed = shapely.Polygon(pose.apply(corners + [[0, 0], [0, 0], *[[0, WAY_PAST]] * 2]))
+            needed = shapely.Polygon(pose.apply(corners + np.outer([0, 0, 1, 1], [0, WAY_PAST])))
             if floor.contains(needed) and not shapely.intersects(kept_clear, needed).any():
                 at, degrees = (round(pose.x, 3), round(pose.y, 3)), round(math.degrees(pose.yaw), 1)
                 objects.append(Object(kind=kind, at=at, size=size, heading=degrees))

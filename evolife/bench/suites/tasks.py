@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from evolife.bench.episodes import Episode, EpisodeTask, PoseEntry
+from evolife.bench.episodes import Episode, PoseEntry
 from evolife.bench.suites.from_map import world_from_map
 from evolife.bench.suites.furniture import RARE
 from evolife.bench.suites.offices import office_floor
+from evolife.bench.tasks import Task
 from evolife.errors import InputError
 from evolife.geometry import Array, Pose, norm
 from evolife.sim.floorplan import FloorPlan
@@ -56,7 +57,7 @@ def _floor_task(name: str, plan: FloorPlan, rng: random.Random) -> Episode | Non
         return None
     known_as = target.kind if isinstance(target, Object) else target.name
     spoken = f"the {known_as}" if isinstance(target, Object) else target.spoken
-    task = EpisodeTask(rng.choice(WORDINGS).format(spoken), [[known_as]])
+    task = Task(rng.choice(WORDINGS).format(spoken), [[known_as]])
     return Episode(name, plan.world, *poses, [task])
 
 
@@ -75,9 +76,7 @@ def _route_task(name: str, plan: FloorPlan, rng: random.Random) -> Episode | Non
     objects = list(plan.world.objects)
     objects[number] = target.model_copy(update={"name": "route end"})
     reference = [(x, y) for x, y in path.round(3).tolist()]
-    task = EpisodeTask(
-        f"{directions} {ending.format(target.kind)}", [["route end"]], b"", reference
-    )
+    task = Task(f"{directions} {ending.format(target.kind)}", [["route end"]], b"", reference)
     # A route is told from one pose, so its revisit starts there too.
     world = plan.world.model_copy(update={"objects": objects})
     return Episode(name, world, poses[0], poses[0], [task], ROUTE_RADIUS)
