@@ -14,8 +14,9 @@ SYSTEM_PACKAGES = {
 
 
 def missing_library(package: str, cause: object) -> InputError:
+    first_sentence = " ".join(str(cause).split()).split(". ")[0]
     return InputError(
-        f"{package} could not load a system library ({cause}). "
+        f"{package} could not load a system library ({first_sentence}). "
         f"On Debian or Ubuntu: sudo apt-get install {SYSTEM_PACKAGES[package]}"
     )
 

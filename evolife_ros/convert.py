@@ -22,7 +22,7 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from evolife.agent.results import Decision, Outcome
 from evolife.geometry import Array, Pose
-from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from evolife.mapping.grid import Grid
 from evolife.memory.records import Exchange, Place, Recollection, Thing
 from evolife.motion.service import Move
 from evolife.perception.frame import Box, Frame, Lens
@@ -33,7 +33,6 @@ from evolife.waypoints.goals import Goal
 from evolife.waypoints.routes import Route
 from evolife.waypoints.service import Overview
 
-OCCUPIED_FROM = 65  # Nav2's default threshold
 MIRRORED = {
     kind.__name__: kind
     for kind in (
@@ -98,9 +97,7 @@ def grid_message(grid: Grid) -> OccupancyGrid:
 
 def grid_of(message: OccupancyGrid) -> Grid:
     info = message.info
-    values = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
-    cells = np.full(values.shape, FREE, np.int8)
-    cells[values < 0], cells[values >= OCCUPIED_FROM] = UNKNOWN, OCCUPIED
+    cells = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
     return Grid(cells, round(info.resolution, 6), pose_of(info.origin))  # it travels as float32
 
 

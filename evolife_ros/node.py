@@ -57,7 +57,9 @@ class Node(rclpy.node.Node):
             try:
                 work(*arguments)
             except Exception as error:
-                self.get_logger().warning(self._failure(error).message, throttle_duration_sec=10)
+                if not self._closing:  # its publishers may have gone from under it
+                    message = self._failure(error).message
+                    self.get_logger().warning(message, throttle_duration_sec=10)
 
         return self.worker.submit(logged)
 

@@ -16,7 +16,7 @@ from tf2_ros import Buffer, TransformException, TransformListener
 
 from evolife.errors import Failure
 from evolife.geometry import Array, Pose
-from evolife.mapping.grid import Grid
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from evolife.mapping.scan import Scan
 from evolife.perception.frame import Detection, Frame, Lens
 from evolife_ros import graph
@@ -28,6 +28,7 @@ from evolife_ros.node import LATCHED, Node
 STALE = 2.0  # seconds on the robot's clock
 SAME_MOMENT = 0.05
 METRES_A_UNIT = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
+OCCUPIED_FROM = 65  # Nav2's default threshold
 FURTHEST_BEAM = 15.0
 TOPICS = {
     graph.COLOUR: (Image, qos_profile_sensor_data),
@@ -83,7 +84,7 @@ class RosSensors:
     def map(self) -> Grid:
         message = self._latest(graph.MAP)
         if self._map is None or self._map[0] is not message:
-            self._map = message, grid_of(message)
+            self._map = message, _trinary(grid_of(message))
         return self._map[1]
 
     def _latest(self, topic: str) -> Any:
@@ -127,6 +128,11 @@ class RosSensors:
 
     def _age(self, stamp: Stamp) -> float:
         return self._node.now() - seconds(stamp)
+
+
+def _trinary(grid: Grid) -> Grid:
+    kinds = np.select([grid.cells < 0, grid.cells >= OCCUPIED_FROM], [UNKNOWN, OCCUPIED], FREE)
+    return grid.holding(kinds.astype(np.int8))
 
 
 def _lens_of(info: CameraInfo) -> Lens:

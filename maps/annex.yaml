@@ -1,5 +1,5 @@
 # A smaller office in another building. It has a glass office too, so mixing the two up would show.
-start: {at: [1.5, 5.7], heading: 0}
+start: {at: [6.5, 5.7], heading: 0}
 
 rooms:
   - {name: Corridor, box: [0, 0, 15, 11.5]}

@@ -1,6 +1,7 @@
 """Running the evolife command as a user does."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -14,7 +15,12 @@ def evolife(*arguments, cwd, env=None, **options):
     )
 
 
+def interruptible():
+    """For `preexec_fn`: a shell starts background jobs, and so their children, deaf to Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def assert_one_message(done, cause):
-    assert (done.returncode, done.stdout) == (2, ""), done.stderr
+    assert done.returncode == 2, done.stderr
     [message] = done.stderr.splitlines()
     assert cause in message

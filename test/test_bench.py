@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from commands import EVOLIFE, assert_one_message, evolife
+from commands import EVOLIFE, assert_one_message, evolife, interruptible
 from distributed import LocalCluster
 from worlds import FLAT
 
@@ -85,7 +85,9 @@ def test_an_interrupted_run_resumes_to_the_same_results(reference, tmp_path):
     write(tmp_path)
     file = tmp_path / "out/results.jsonl"
     command = [*EVOLIFE, *BENCH, "--out", "out", "--jobs", "1"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=interruptible
+    ) as run:
         while run.poll() is None and not (file.exists() and file.stat().st_size):
             time.sleep(0.02)
         run.send_signal(signal.SIGINT)

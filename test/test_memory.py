@@ -74,10 +74,11 @@ def test_old_places_are_not_used_in_another_building(wake):
 
 
 def test_what_was_saved_before_the_match_is_merged_in(wake, tmp_path):
-    robot = wake(flat((3, 5.8, 0)))
-    robot.agent.run("Go to the plant")
+    world = flat((3, 5.8, 0))
+    world.rooms[2].doors[0].shut = True
+    wake(world).agent.run("Go to the plant")
 
-    robot = wake(flat((8.5, 1, 0)))  # in a room that it has only glimpsed
+    robot = wake(flat((8.5, 1, 0)))  # in the room that was shut
     memory = robot.services.memory
     view = robot.services.perception.look()
     assert not memory.recall("", 0).recognised

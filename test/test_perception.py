@@ -10,14 +10,14 @@ from evolife.cancel import Cancel
 from evolife.errors import Failure
 from evolife.geometry import Pose
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN
-from evolife.perception.coverage import coverage
+from evolife.perception.coverage import LOW, coverage
 from evolife.perception.frame import Frame, Lens
 
 
 def test_coverage_has_floor_and_obstacles_and_nothing_behind_them(wake):
     seen = coverage(wake(flat()).simulator.frame(), robot_height=1.2)
-    cells = seen.at(np.array([[2.0, 0], [2.82, 0], [3.2, 0], [-1.0, 0]]))
-    assert cells.tolist() == [FREE, OCCUPIED, UNKNOWN, UNKNOWN]
+    cells = seen.at(np.array([[2.0, 0], [2.82, 0], [3.2, 0], [-1.0, 0], [3.47, -1.52]]))
+    assert cells.tolist() == [FREE, LOW, UNKNOWN, UNKNOWN, OCCUPIED]
 
 
 def test_keyframes_come_while_the_robot_moves(wake):

@@ -11,7 +11,7 @@ from evolife.agent.tools import TOOLS
 from evolife.agent.workspace import Workspace
 from evolife.cancel import Cancel
 from evolife.errors import Failure
-from evolife.geometry import Pose, densify, norm
+from evolife.geometry import Pose, densify, length, norm
 
 
 class Hands:
@@ -111,8 +111,8 @@ def test_an_object_is_measured_from_depth_with_no_detector(hands):
     robot = hands(detector="none")
     assert not robot.first.things
     [thing] = robot.localize_object(picture="V1", label="Cabinet", box=[248, 214, 392, 368]).things
-    length, _, height = thing.body.size
-    assert (length, height) == pytest.approx((1.2, 1.3), abs=0.15)
+    long, _, height = thing.body.size
+    assert (long, height) == pytest.approx((1.2, 1.3), abs=0.15)
     assert robot.woke.apply(thing.body.spot[:2]) == pytest.approx((4.3, 2), abs=0.1)
     assert robot.verify_object(object=f"O{thing.id}").verdict == "present"
     robot.navigate_object(object=f"O{thing.id}")
@@ -184,6 +184,7 @@ def test_a_bump_into_what_no_sensor_shows_is_driven_around(hands):
     )
     assert robot.navigate_object(object=robot.seen("wardrobe")).status == "ok"
     assert robot.at.x > 4.3
+    assert length(robot.simulator.take_track()) < 6
 
 
 def test_a_place_keeps_its_pose_views_and_dialogue(hands):

@@ -75,7 +75,8 @@ class Results:
         self._lock.seek(0)
         if self._lock.read() != run and self._path.exists() and self._path.stat().st_size:
             raise InputError(
-                f"{self._folder} holds results of other episodes, settings or code. Name another folder."
+                f"{self._folder} holds results of other episodes, settings or code. "
+                "Name another folder."
             )
         self._lock.truncate(0)
         self._lock.write(run)

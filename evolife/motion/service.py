@@ -13,10 +13,11 @@ from evolife.waypoints.goals import STOPS_SHORT, Goal
 from evolife.waypoints.service import Waypoints
 
 TICK = 0.1
-NEW_LEG_AFTER = 0.6  # metres driven
+NEW_LEG_AFTER = 0.6  # metres gained
 NEW_LEG_WITHIN = 0.4  # metres from the leg's end, which is before Nav2 would stop there
 AT_GOAL = 0.35  # a little over Nav2's own tolerance
 DOOR_PATIENCE = 2.0  # seconds that a barrier gets to clear by itself
+STALL_PATIENCE = 9.0  # seconds, which is before Nav2 would start to spin and back up
 MOST_SETBACKS = 5
 MOVE_ENDINGS = ("blocked", "unreachable", "cancelled", "out_of_distance")
 
@@ -79,12 +80,17 @@ class Trip:
         """Drives until the leg ends or, returning None, until it is time for the next."""
         self.check()
         self._base.navigate(leg, self._cancel)
-        began = self.driven
+        first = least = self.pose.distance_to(leg.xy)
+        stalled = 0.0
         while (ending := self.tick()) is None:
-            gap, progress = self.pose.distance_to(leg.xy), self.driven - began
-            if gap > NEW_LEG_WITHIN and progress > NEW_LEG_AFTER:
+            # Progress is what brings the end nearer. Nav2's recoveries drive, and get nowhere.
+            gap = self.pose.distance_to(leg.xy)
+            least, stalled = (gap, 0.0) if gap < least - 0.1 else (least, stalled + TICK)
+            if stalled > STALL_PATIENCE:
+                return "failed"
+            if gap > NEW_LEG_WITHIN and first - gap > NEW_LEG_AFTER:
                 break
-            if gap <= NEW_LEG_WITHIN and progress > 0.1 and not last:
+            if gap <= NEW_LEG_WITHIN and first - gap > 0.1 and not last:
                 break
         return ending
 

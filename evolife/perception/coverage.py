@@ -4,9 +4,12 @@ import cv2
 import numpy as np
 
 from evolife.geometry import Array
-from evolife.mapping.grid import FREE, OCCUPIED, Grid
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from evolife.perception.frame import MAX_DEPTH, Frame
 
+# Something in the robot's way, and something as tall as a wall. With both a cell is OCCUPIED.
+LOW, TALL = 80, 40
+WALL_HEIGHTS = (1.5, 1.9)  # over most furniture, and under the top of a doorway
 LOWEST_OBSTACLE = 0.08  # anything lower is taken for the floor and its noise
 ANKLE = 0.15  # a cell is free when the camera sees past this height above it
 SAMPLED_COLUMNS = 160
@@ -25,7 +28,12 @@ def coverage(frame: Frame, robot_height: float) -> Grid:
     sampled[::stride, ::stride] = True
     points = frame.points(sampled)
     solid = points[(points[:, 2] > LOWEST_OBSTACLE) & (points[:, 2] < robot_height)]
-    grid.cells[grid.index(solid[:, :2])] = OCCUPIED
+    grid.cells[grid.index(solid[:, :2])] = LOW
+    tall = points[(points[:, 2] > WALL_HEIGHTS[0]) & (points[:, 2] < WALL_HEIGHTS[1])]
+    walls = np.zeros(grid.cells.shape, bool)
+    walls[grid.index(tall[:, :2])] = True
+    grid.cells[walls & (grid.cells == LOW)] = OCCUPIED
+    grid.cells[walls & (grid.cells == UNKNOWN)] = TALL
     return grid
 
 

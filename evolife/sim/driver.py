@@ -24,6 +24,7 @@ TURN_FIRST = 0.6  # with a larger heading error the robot turns on the spot
 SWERVES = sorted(np.arange(-12, 13) / 10, key=abs)
 REPLAN_PERIODS = 15
 PATIENCE_PERIODS = 30
+PROGRESS_PERIODS = 100  # Nav2's progress checker allows ten seconds
 
 
 class Code(IntEnum):
@@ -91,7 +92,7 @@ class Driver:
                 break
             if pose.distance_to(anchor) > 0.1:
                 anchor, stalled = pose.xy, 0
-            elif (stalled := stalled + 1) > 2 * PATIENCE_PERIODS:
+            elif (stalled := stalled + 1) > PROGRESS_PERIODS:
                 return Code.FAILED_TO_MAKE_PROGRESS
             yield self._pursue(path, pose)
         return Code.NONE

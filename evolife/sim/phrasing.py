@@ -68,7 +68,7 @@ class Phrasing:
         return f"{opening} {' '.join(where)}." if where else ""
 
     def _clauses(self, pose: Pose, path: Array, vague: bool) -> Iterator[str]:
-        corners = shapely.get_coordinates(shapely.LineString(path).simplify(STRAIGHT_ENOUGH))
+        corners = self._corners(path)
         facing, turns = pose.yaw, FIRST_TURNS
         for start, end in pairwise(corners):
             # Each turn is counted from the way that the listener will think they face.
@@ -83,6 +83,16 @@ class Phrasing:
                 clause += self._on_the_way(start, end, last=bool((end == corners[-1]).all()))
             turns = LATER_TURNS
             yield clause
+
+    def _corners(self, path: Array) -> Array:
+        """Douglas and Peucker's simplification, which also keeps a turn that a wall forces."""
+        chord = shapely.LineString(path[[0, -1]])
+        strays = shapely.distance(shapely.points(path), chord)
+        through_wall = strays.max() > 0.1 and self._plan.walls.intersects(chord)
+        if strays.max() < STRAIGHT_ENOUGH and not through_wall:
+            return path[[0, -1]]
+        turn = strays.argmax()
+        return np.vstack([self._corners(path[: turn + 1])[:-1], self._corners(path[turn:])])
 
     def _roughly(self, metres: float) -> str:
         if metres < 1.5:

@@ -7,13 +7,14 @@ import shapely
 from scipy.spatial import KDTree
 
 from evolife.geometry import Array, densify, norm
-from evolife.mapping.grid import FREE, OCCUPIED, Grid, dilate, distance_from, regions
+from evolife.mapping.grid import FREE, OCCUPIED, Grid, dilate, distance_from
 from evolife.perception.objects import Body
+from evolife.waypoints.working_map import Snapshot
 
 STOPS_SHORT = 0.25  # Nav2's goal tolerance
 BESIDE = 0.7  # which, with that, still leaves the robot within a metre
 NEAR_ENOUGH = 0.75  # how much further than its reach a goal may be missed, if it is in an obstacle
-TOUCHING = 0.3  # an obstacle this near to an object is taken for the object itself
+TOUCHING = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,9 @@ class Goal:
         return shapely.multipoints(self.area).convex_hull.distance(shapely.Point(point))
 
 
-def arrival_cells(grid: Grid, standing: Array, goal: Goal) -> Array:
-    """Those of the cells in `standing` that are within reach of the goal, or else the nearest."""
+def arrival_cells(snapshot: Snapshot, reachable: Array, goal: Goal) -> Array:
+    """The reachable cells that are within reach of the goal, or else the nearest."""
+    grid = snapshot.grid
     cells = np.zeros(grid.cells.shape, bool)
     if not grid.contains(goal.area).any():
         return cells
@@ -45,44 +47,64 @@ def arrival_cells(grid: Grid, standing: Array, goal: Goal) -> Array:
     area = window.holding(np.zeros(window.cells.shape, np.uint8))
     area.fill(goal.area, 1)
     gaps = distance_from(area.cells.view(bool))
-    options = [standing[span]]
+    standing = reachable[span] & np.isfinite(snapshot.costmap.cost[span])
+    options = [(standing, NEAR_ENOUGH)]
     if len(goal.sight):
-        options = _sides(window, standing[span] & (window.cells == FREE), gaps, goal)
-    for limit in (goal.reach, goal.reach + STOPS_SHORT, goal.reach + NEAR_ENOUGH):
-        for option in options:
-            if (near := option & (gaps <= limit)).any():
-                cells[span] = near & (gaps <= max(goal.reach, gaps[near].min() + 0.02))
-                return cells
+        options = _sides(window, snapshot.walls[span], standing, gaps, goal)
+    for option, slack in options:
+        if (near := option & (gaps <= goal.reach + slack)).any():
+            cells[span] = near & (gaps <= max(goal.reach, gaps[near].min() + 0.02))
+            break
     return cells
 
 
-def _sides(window: Grid, floor: Array, gaps: Array, goal: Goal) -> list[Array]:
-    """The floor that has no wall between it and an object, surest first.
+def _sides(
+    window: Grid, walls: Array, standing: Array, gaps: Array, goal: Goal
+) -> list[tuple[Array, float]]:
+    """Floor with no wall between it and an object, surest first, with slack on the reach.
 
-    A map cannot tell a wall from the table under the object, but the line of sight can.
+    A lidar cannot tell a wall from the table under the object. The camera can where it has
+    looked today, and so can the line along which the object was seen.
     """
+    within = standing & (gaps <= goal.reach + NEAR_ENOUGH)
+    standing = standing & ~_screened(
+        within, window.holding(walls & (gaps > 0.07)), gaps, goal, 0.1, 1
+    )
+    floor = standing & (window.cells == FREE)
+    solid = window.holding(window.cells == OCCUPIED)
+    # Nav2 stops short, so keep away from where a wall's corner might come between.
+    open_to_it = ~dilate(_screened(within & (gaps <= 1), solid, gaps, goal, TOUCHING, 3), 5)
     line = densify(goal.sight, window.resolution)
     line = line[window.holding(floor).at(line, False)]
-    if not len(line):
-        return [floor & ~_screened(window, gaps, goal), floor]
-    seed = line[-1]
-    joined = regions(floor & (gaps <= max(goal.reach, gaps[window.index(seed)]) + 0.3), 8)
-    joined = joined == joined[window.index(seed)]
-    near = floor & (gaps <= goal.reach + STOPS_SHORT)
-    spots = window.centres(*np.nonzero(near))
-    near[near] = ~_crosses(window.holding(dilate(window.cells == OCCUPIED)), spots, seed - spots)
-    return [near & ~_screened(window, gaps, goal), near, joined]
+    viewpoint = line[-1] if len(line) else goal.sight[0]
+    in_view = floor & (gaps <= goal.reach + STOPS_SHORT)
+    spots = window.centres(*np.nonzero(in_view))
+    in_view[in_view] = ~_crosses(solid.holding(dilate(solid.cells)), spots, viewpoint - spots)
+    offsets = window.centres(*np.indices(gaps.shape)) - goal.sight[-1]
+    its_side = offsets @ (goal.sight[0] - goal.sight[-1]) > 0
+    return [
+        (in_view & open_to_it, 0),
+        (in_view, STOPS_SHORT),
+        (floor & its_side, STOPS_SHORT),
+        (standing & its_side, STOPS_SHORT),
+        (floor, STOPS_SHORT),
+        (floor & its_side, NEAR_ENOUGH),
+    ]
 
 
-def _screened(window: Grid, gaps: Array, goal: Goal) -> Array:
-    """Where the robot might stop with something, perhaps a wall's corner, before the object."""
-    near = (window.cells == FREE) & (gaps <= 1.0) & (gaps > TOUCHING)
-    spots = window.centres(*np.nonzero(near))
-    edge = densify(np.vstack([goal.area, goal.area[0]]), window.resolution)
+def _screened(
+    among: Array, solid: Grid, gaps: Array, goal: Goal, touching: float, margin: int
+) -> Array:
+    """Those cells from which the way to an object passes within `margin` cells of something solid.
+
+    Whatever is within `touching` of the object is taken for the object."""
+    near = among & (gaps > touching)
+    spots = solid.centres(*np.nonzero(near))
+    edge = densify(np.vstack([goal.area, goal.area[0]]), solid.resolution)
     ways = edge[KDTree(edge).query(spots)[1]] - spots
-    ways *= (1 - TOUCHING / np.maximum(norm(ways), TOUCHING))[:, None]
-    near[near] = _crosses(window.holding(dilate(window.cells == OCCUPIED, 3)), spots, ways)
-    return dilate(near, round(STOPS_SHORT / window.resolution))
+    ways *= (1 - touching / np.maximum(norm(ways), touching))[:, None]
+    near[near] = _crosses(solid.holding(dilate(solid.cells, margin)), spots, ways)
+    return near
 
 
 def _crosses(solid: Grid, starts: Array, ways: Array) -> Array:

@@ -8,7 +8,7 @@ import shapely
 from evolife.errors import Failure
 from evolife.geometry import Array, Pose, densify, heading, length, mileage, norm
 from evolife.mapping.costmap import Costmap
-from evolife.mapping.grid import UNKNOWN
+from evolife.mapping.grid import UNKNOWN, dilate
 from evolife.waypoints.goals import Goal, arrival_cells
 from evolife.waypoints.working_map import Snapshot
 
@@ -39,10 +39,10 @@ class Router:
 
     def route(self, snapshot: Snapshot, pose: Pose, goal: Goal) -> Route:
         costmap = _hopeful(snapshot)
+        ends = arrival_cells(snapshot, costmap.reachable(pose.xy), goal)
         path = self._rest_of_path(costmap, pose, goal)
-        if path is None:
-            standing = costmap.reachable(pose.xy) & np.isfinite(snapshot.costmap.cost)
-            path = costmap.cheapest(pose.xy, arrival_cells(costmap.grid, standing, goal))
+        if path is None or not dilate(ends)[costmap.grid.index(path[-1])]:
+            path = costmap.cheapest(pose.xy, ends)
             if path is None:
                 raise Failure("unreachable", "The map shows no way there.")
             self._goal, self._path = goal, densify(path, SPACING)

@@ -8,6 +8,7 @@ from evolife.geometry import Array, norm
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate, distance_from
 from evolife.mapping.scan import Scan
+from evolife.perception.coverage import LOW, TALL
 from evolife.perception.frame import MAX_DEPTH
 from evolife.perception.service import Keyframe
 
@@ -25,6 +26,7 @@ class Snapshot:
     costmap: Costmap  # of what is in the way now; it takes unknown floor for free
     clearance: Array
     openable: Array  # shut doors, and floor that was once seen to be open
+    walls: Array  # what the camera saw to be tall
     looked: Array
     looked_closely_at: Array
 
@@ -35,6 +37,7 @@ class WorkingMap:
         self._layout: Grid | None = None
         self._remembered: Grid | None = None
         self._depth = np.zeros((1, 1), np.uint8)
+        self._walls = np.zeros((1, 1), np.uint8)
         self._was_open = np.zeros((1, 1), np.uint8)
         self._looked = np.zeros((1, 1), np.uint8)
         self._looked_closely_at = np.full((1, 1), NEVER)
@@ -54,8 +57,9 @@ class WorkingMap:
         seen = keyframe.seen.onto(window)
         ranges = norm(window.centres(*np.indices(seen.shape)) - keyframe.pose.xy)
         looked = (seen != UNKNOWN) | (ranges < BLIND_SPOT)
-        self._depth[span][seen == FREE] = 0
-        self._depth[span][seen == OCCUPIED] = 1
+        for layer, kind in ((self._depth, LOW), (self._walls, TALL)):
+            layer[span][seen == FREE] = 0
+            layer[span][(seen == kind) | (seen == OCCUPIED)] = 1
         self._looked[span][looked] = 1
         self._looked_closely_at[span][looked & (ranges < CLOSE_LOOK)] = keyframe.stamp
         for sighting in keyframe.sightings:
@@ -87,8 +91,8 @@ class WorkingMap:
         underfoot[:] = FREE
         costmap, clearance = Costmap.inflate(grid, self._radius, robot)
         openable = self._was_open.view(bool) & ~overhangs
-        looked = self._looked.view(bool)
-        return Snapshot(grid, costmap, clearance, openable, looked, self._looked_closely_at)
+        walls, looked = self._walls.view(bool), self._looked.view(bool)
+        return Snapshot(grid, costmap, clearance, openable, walls, looked, self._looked_closely_at)
 
     def _roomy(self, cells: Array) -> Array:
         closed = np.pad(cells != FREE, 1, constant_values=True)
@@ -103,6 +107,7 @@ class WorkingMap:
         old = old or Grid.around(points[:1]).part((slice(0, 1), slice(0, 1)))
         self._layout = layout = old.grown(wanted, 1.0)
         self._depth = old.holding(self._depth).onto(layout, 0)
+        self._walls = old.holding(self._walls).onto(layout, 0)
         self._was_open = old.holding(self._was_open).onto(layout, 0)
         self._looked = old.holding(self._looked).onto(layout, 0)
         self._looked_closely_at = old.holding(self._looked_closely_at).onto(layout, NEVER)

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from commands import interruptible
 from worlds import FLAT, ROOT, flat
 
 from evolife.cancel import Cancel
@@ -50,7 +51,12 @@ def assert_stands_still(stage):
 def demo(*arguments):
     command = [sys.executable, "-m", "standalone.demo", *map(str, arguments)]
     return subprocess.Popen(
-        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        cwd=ROOT,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        preexec_fn=interruptible,
     )
 
 

@@ -21,7 +21,7 @@ ANGLE_ERRORS = np.radians([14, 14, 14, 30])  # people mostly say the nearest eig
 UNSAID_METRES = 3.5
 INTO_GOAL = 0.8  # the last stretch runs into the goal itself, or into the table under it
 # Log-likelihoods of what a reading runs into.
-WALL, UNKNOWN_METRE, SEARCHED_END, LANDMARK = -5.0, -0.05, -1.5, 1.5
+WALL, UNKNOWN_METRE, SEARCHED_END, LANDMARK = -5.0, -0.05, -0.7, 1.5
 LANDMARK_RANGE = 1.5
 OFF_COURSE_COST, UNKNOWN_COST, OBSTACLE_COST = 0.7, 6.0, 60.0
 Landmarks = Sequence[tuple[str, Array]]

@@ -1,5 +1,6 @@
 """The questions about one goal: when to ask, and the directions that the last answer gave."""
 
+import math
 from collections.abc import Callable
 
 from evolife.agent.planners.directions import affirms
@@ -10,6 +11,7 @@ from evolife.memory.records import Thing
 MOST_QUESTIONS = 8
 MOST_LETDOWNS = 3  # questions in a row that bring silence, or no directions
 ASK_AGAIN_AFTER = 4.0  # metres
+SETBACK = 4.0
 
 
 class Inquiry:
@@ -19,6 +21,7 @@ class Inquiry:
         self.hint: Hint | None = None
         self.asked = self._letdowns = 0
         self.was_directed = False
+        self._least_left = math.inf
         self.due_at = self._asked_at = robot.driven  # metres on the robot's odometer
 
     @property
@@ -35,7 +38,7 @@ class Inquiry:
         robot = self._robot
         result = yield from robot.do("ask_human", "I am not sure where to go.", question=question)
         answer = result.exchange.answer if result.exchange else ""
-        self.asked, self._asked_at = self.asked + 1, robot.driven
+        self.asked, self._asked_at, self._least_left = self.asked + 1, robot.driven, math.inf
         self.hint = Hint(answer, robot.pose) if answer and not affirms(answer) else None
         yield from self.refit()
         self._letdowns = 0 if self.hint else self._letdowns + 1
@@ -55,5 +58,9 @@ class Inquiry:
             landmarks = [mark for mark in robot.landmarks if mark[0] not in kinds]
             spots = [thing.body.centre for thing in suspects]
             if result.overview and self.hint.fit(result.overview, landmarks, spots, driven):
-                return
+                left = float(self.hint.to_go(robot.pose.xy))
+                self._least_left = min(self._least_left, left)
+                # If the goal now seems much further, we have misread them: better to ask again.
+                if left < self._least_left + SETBACK or not self.open:
+                    return
         self.hint = None

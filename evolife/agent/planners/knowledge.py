@@ -17,7 +17,7 @@ class Knowledge:
         self.can_ask = can_ask
         self.pose = Pose()
         self.driven = 0.0
-        self.began = first_look.clock - 1.0  # just before the first look
+        self.began = min([first_look.clock, *(thing.seen_at for thing in first_look.things)])
         self.recognised = False
         self.looked_around = False
         self.candidates: dict[str, Candidate] = {}

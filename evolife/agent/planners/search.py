@@ -16,7 +16,7 @@ from evolife.words import Goal, relevance, same_kind, same_name
 RECOGNITION_PATIENCE = 15.0  # metres explored to recognise the building, before asking instead
 TRY_AGAIN_AFTER = 2.0  # metres, by when the map may show a way that it did not
 MOST_TRIES = 3
-LIKELY = 0.2
+LIKELY, POSSIBLE = 0.2, 0.03
 TROUBLES = {"blocked": "The way to {} is blocked.", "out_of_reach": "I cannot get close to {}."}
 
 
@@ -91,8 +91,10 @@ class Search:
         inquiry, exact = self._inquiry, self._things(same_name)
         if exact and not (self._goal.particular and (inquiry.open or inquiry.was_directed)):
             return exact
+        spent = inquiry.hint and not exploring.along_hint(self._candidates(), inquiry.hint)
+        least = POSSIBLE if spent else LIKELY
         likeliest = sorted(self._things(same_kind), key=inquiry.likelihood)[-1:]
-        return [thing for thing in likeliest if inquiry.likelihood(thing) >= LIKELY]
+        return [thing for thing in likeliest if inquiry.likelihood(thing) >= least]
 
     def _things(self, matches: Callable[[str, str], bool]) -> list[Thing]:
         things = [t for t in self._robot.things.values() if matches(t.label, self._goal.kind)]
