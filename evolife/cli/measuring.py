@@ -34,8 +34,8 @@ def measure(
     runs = [(setup.model_copy(update={"guide": "off"}), ("alone",))] if also_alone else []
     jobs = [
         Job(episode, how, conditions, common.keep_pictures)
-        for how, conditions in [*runs, (setup, (first, "revisit")[: 1 + revisit])]
         for episode in episodes
+        for how, conditions in [*runs, (setup, (first, "revisit")[: 1 + revisit])]
     ]
     check_folder(out)
     with Results(out, jobs) as results:
