@@ -16,6 +16,7 @@ app = Typer(no_args_is_help=True, help="Measure a planner in the simulator.")
 Share = Annotated[float, Option(min=0, max=1, help="For this share of questions.")]
 Price = Annotated[float, Option(min=0, help="The cost of a million tokens.")]
 Tasks = Annotated[int, Option(min=1, max=10_000, help="How many to draw.")]
+Alone = Annotated[bool, Option(help="Also run with no guide, which takes longest.")]
 MapFile = Annotated[
     Path | None, Option("--map", help="A ROS map's YAML. By default, generated office floors.")
 ]
@@ -90,20 +91,24 @@ def episodes(
 
 
 @benchmark
-def floors(common: Common, tasks: Tasks = 60, map_file: MapFile = None) -> None:
+def floors(
+    common: Common, tasks: Tasks = 60, map_file: MapFile = None, alone: Alone = True
+) -> None:
     """Far goals on large floors: alone, guided, and again the next day."""
     from evolife.bench.suites.tasks import floor_episodes
     from evolife.cli.measuring import measure
 
     drawn = floor_episodes(tasks, common.seed, map_file)
-    measure("floors", drawn, common, revisit=True, also_alone=True)
+    measure("floors", drawn, common, revisit=True, also_alone=alone)
 
 
 @benchmark
-def routes(common: Common, tasks: Tasks = 30, map_file: MapFile = None) -> None:
+def routes(
+    common: Common, tasks: Tasks = 30, map_file: MapFile = None, alone: Alone = True
+) -> None:
     """Route instructions with turns and landmarks. They are meant for the llm planner."""
     from evolife.bench.suites.tasks import route_episodes
     from evolife.cli.measuring import measure
 
     drawn = route_episodes(tasks, common.seed, map_file)
-    measure("routes", drawn, common, revisit=True, also_alone=True)
+    measure("routes", drawn, common, revisit=True, also_alone=alone)
