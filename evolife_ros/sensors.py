@@ -25,7 +25,7 @@ from evolife_ros.convert import grid_of, matrix_of, planar, seconds
 from evolife_ros.msg import Labels
 from evolife_ros.node import LATCHED, Node
 
-STALE = 2.0  # seconds on the robot's clock
+POSE_AGE, SCAN_AGE = 0.11, 2.0  # seconds on the robot's clock
 SAME_MOMENT = 0.05
 METRES_A_UNIT = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
 OCCUPIED_FROM = 65  # Nav2's default threshold
@@ -59,9 +59,10 @@ class RosSensors:
         self._labels = Labels()
 
     def pose(self) -> Pose:
-        base = self._robot.base_frame
+        """As of now: on a busy computer TF's queue can lag behind the end of a motion."""
+        base, since = self._robot.base_frame, self._node.now() - POSE_AGE
         missing = f"a current transform from {base} to {self._robot.map_frame}"
-        return planar(wait_until(lambda: self._transform(base), missing))
+        return planar(wait_until(lambda: self._transform(base, since=since), missing))
 
     def frame(self) -> Frame:
         asked = self._node.now()
@@ -108,7 +109,7 @@ class RosSensors:
 
     def _newest_scan(self) -> Scan | None:
         for message in reversed(list(self._recent[graph.SCAN])):
-            if self._age(message.header.stamp) > STALE:
+            if self._node.now() - seconds(message.header.stamp) > SCAN_AGE:
                 break
             if self._scan and self._scan[0] is message:
                 return self._scan[1]
@@ -117,17 +118,16 @@ class RosSensors:
                 return self._scan[1]
         return None
 
-    def _transform(self, frame: str, stamp: Stamp | None = None) -> Transform | None:
-        """From `frame` to the map at `stamp`, or else the latest if that is current."""
+    def _transform(
+        self, frame: str, stamp: Stamp | None = None, since: float = 0.0
+    ) -> Transform | None:
+        """From `frame` to the map at `stamp`, or else the latest if that is after `since`."""
         time = Time.from_msg(stamp) if stamp else Time()
         try:
             found = self._tf.lookup_transform(self._robot.map_frame, frame, time)
         except TransformException:
             return None
-        return found.transform if stamp or self._age(found.header.stamp) <= STALE else None
-
-    def _age(self, stamp: Stamp) -> float:
-        return self._node.now() - seconds(stamp)
+        return found.transform if seconds(found.header.stamp) >= since else None
 
 
 def _trinary(grid: Grid) -> Grid:
