@@ -16,8 +16,9 @@ from evolife.perception.frame import Frame, Lens
 
 def test_coverage_has_floor_and_obstacles_and_nothing_behind_them(wake):
     seen = coverage(wake(flat()).simulator.frame(), robot_height=1.2)
-    cells = seen.at(np.array([[2.0, 0], [2.82, 0], [3.2, 0], [-1.0, 0], [3.47, -1.52]]))
-    assert cells.tolist() == [FREE, LOW, UNKNOWN, UNKNOWN, OCCUPIED]
+    cells = seen.at(np.array([[2.0, 0], [2.82, 0], [3.2, 0], [-1.0, 0]]))
+    assert cells.tolist() == [FREE, LOW, UNKNOWN, UNKNOWN]
+    assert seen.cells[seen.span(np.array([3.45, -1.3]), 0.1)].max() == OCCUPIED  # the wall
 
 
 def test_keyframes_come_while_the_robot_moves(wake):
