@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from evolife.agent.planners import Planner, planner_for
+from evolife.agent.planners import planner_for
 from evolife.agent.results import Brief, Call, Decision, Outcome, Result
 from evolife.agent.tools import TOOLS
 from evolife.agent.trace import Trace
@@ -21,12 +21,9 @@ Report = Callable[[Decision], None]
 
 
 class Agent:
-    def __init__(
-        self, services: Services, config: Config, planner: Callable[[Brief], Planner] | None = None
-    ) -> None:
-        """`planner` makes a planner for each task. By default it is the configured one."""
+    def __init__(self, services: Services, config: Config) -> None:
         self._services, self._config = services, config
-        self._planner = planner or planner_for(config.planner)
+        self._planner = planner_for(config.planner)
 
     def run(
         self,

@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Self
 
 from evolife.agent.loop import Agent
-from evolife.agent.planners import Planner
-from evolife.agent.results import Brief
 from evolife.agent.workspace import Services
 from evolife.cancel import Cancel
 from evolife.config import Config
@@ -65,7 +63,6 @@ class EmbeddedRobot:
         world: World,
         config: Config,
         person: Callable[[Simulator], Person] = SimulatedPerson,
-        planner: Callable[[Brief], Planner] | None = None,
     ) -> None:
         with ExitStack() as stack:
             self.simulator = simulator = Simulator(world)
@@ -89,7 +86,7 @@ class EmbeddedRobot:
             motion = MotionService(base, simulator, waypoints)
             help_service = HelpService(self.person)
             self.services = Services(perception, waypoints, motion, help_service, memory)
-            self.agent = Agent(self.services, config, planner)
+            self.agent = Agent(self.services, config)
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:

@@ -21,9 +21,8 @@ TOUCHING = 0.3
 class Goal:
     area: Array  # one point, or an object's outline
     reach: float = 0.0
-    sight: Array = field(
-        default_factory=lambda: np.zeros((0, 2))
-    )  # a line to it with no wall on it
+    # A line to it with no wall on it.
+    sight: Array = field(default_factory=lambda: np.zeros((0, 2)))
 
     @classmethod
     def beside(cls, body: Body) -> "Goal":
