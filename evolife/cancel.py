@@ -14,8 +14,8 @@ T = TypeVar("T")
 
 
 class Cancel:
-    def __init__(self) -> None:
-        self._requested = threading.Event()
+    def __init__(self, when: Callable[[], bool] = lambda: False) -> None:
+        self._requested, self._when = threading.Event(), when
         self._deadline = math.inf
 
     def request(self) -> None:
@@ -26,10 +26,10 @@ class Cancel:
 
     @property
     def due(self) -> bool:
-        return self._requested.is_set() or time.monotonic() > self._deadline
+        return self._requested.is_set() or self._when() or time.monotonic() > self._deadline
 
     def check(self) -> None:
-        if self._requested.is_set():
+        if self._requested.is_set() or self._when():
             raise Failure("cancelled", "The task was cancelled.")
         if self.due:
             raise Failure("out_of_time", "The task used up its time.")

@@ -12,6 +12,7 @@ class RobotConfig(Strict):
     radius: float = Field(default=0.18, gt=0, le=2, description="Footprint radius, in metres.")
     height: float = Field(default=1.2, gt=0, description="Anything lower is an obstacle.")
     map_frame: str = Field(default="map", description="The frame of SLAM or AMCL.")
+    odom_frame: str = Field(default="odom", description="The frame that never jumps.")
     base_frame: str = Field(default="base_link", description="The robot's own frame.")
 
 
@@ -40,6 +41,17 @@ class Config(Strict):
     ask_people: bool = Field(default=True, description="Whether there is anyone to ask.")
     answer_timeout: float = Field(default=60.0, gt=0, description="Seconds to wait for a person.")
     memory: str = Field(default="~/.evolife/memory.db", description="The memory file.")
+    site: str = Field(default="", description="With AMCL: the site whose map it runs on.")
+    picture_megabytes: float = Field(
+        default=500.0, ge=0, description="The most that pictures take of the memory file."
+    )
+    locked_door_hours: float = Field(
+        default=48.0, ge=0, description="How long routes avoid a door that would not open."
+    )
+    meaning_model: str = Field(
+        default="Xenova/all-MiniLM-L6-v2",
+        description="Finds synonyms, with the meaning extra. A hub name, a folder, or empty.",
+    )
     traces: str = Field(default="~/.evolife/traces", description="The folder for task traces.")
 
 

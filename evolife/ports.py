@@ -18,6 +18,9 @@ STEP_SPEED = 0.25  # metres a second, for `Base.drive`
 class Sensors(Protocol):
     def pose(self) -> Pose: ...
 
+    def odom(self) -> Pose:
+        """Where the odometry frame lies. It moves when SLAM or AMCL corrects itself."""
+
     def frame(self) -> Frame:
         """An RGB-D frame taken no earlier than this call."""
 

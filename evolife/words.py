@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
@@ -32,7 +33,7 @@ def words(text: str) -> list[str]:
 
 def stems(name: str) -> list[str]:
     """The words that tell one name from another: "Room 625" and "625" have the same."""
-    said = words(name)
+    said = [part for word in words(name) for part in re.findall(r"\d+|\D+", word)]
     kept = [word for word in said if word not in GENERIC] or said
     return [_singular(word) for word in kept]
 
@@ -42,12 +43,25 @@ def _singular(word: str) -> str:
     return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<=\D[^s\d])s$", "", word)
 
 
+def joined(name: str) -> str:
+    return _closed_up(map(_singular, words(name)))
+
+
+def _closed_up(parts: Iterable[str]) -> str:
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(parts))
+
+
 def same_name(one: str, other: str) -> bool:
-    """Spacing does not matter, except in numbers: "armchair" is "arm chair"."""
-    if any(character.isdigit() for character in one):
-        return stems(one) == stems(other)
-    joined = ("".join(map(_singular, words(name))) for name in (one, other))
-    return len(set(joined)) == 1 and bool(words(one))
+    """Spacing does not matter, except between digits: "armchair" is "arm chair"."""
+    numbered = any(character.isdigit() for character in one)
+    if numbered and _closed_up(stems(one)) == _closed_up(stems(other)):
+        return True
+    return joined(one) == joined(other) != ""
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in case and spacing."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def same_kind(one: str, other: str) -> bool:

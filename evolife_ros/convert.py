@@ -23,7 +23,17 @@ from sensor_msgs.msg import CompressedImage, Image
 from evolife.agent.results import Decision, Outcome
 from evolife.geometry import Array, Pose
 from evolife.mapping.grid import Grid
-from evolife.memory.records import Exchange, Place, Recollection, Thing
+from evolife.memory.records import (
+    Event,
+    Exchange,
+    Fact,
+    Place,
+    Query,
+    Recollection,
+    Rule,
+    Scene,
+    Thing,
+)
 from evolife.motion.service import Move
 from evolife.perception.frame import Box, Frame, Lens
 from evolife.perception.objects import Body, Sighting
@@ -38,6 +48,7 @@ MIRRORED = {
     for kind in (
         *(Body, Box, Candidate, Check, Decision, Exchange, Frame, Goal, Keyframe, Lens, Move),
         *(Outcome, Overview, Place, Recollection, Route, Sighting, Thing, View),
+        *(Event, Fact, Query, Rule, Scene),
     )
 }
 
@@ -154,7 +165,7 @@ def to_message(value: Any, kind: str) -> Any:
 
 
 def from_message(message: Any) -> Any:
-    if isinstance(message, list):
+    if isinstance(message, list | array.array):
         return [from_message(one) for one in message]
     if type(message) in STANDARD:
         return STANDARD[type(message)][1](message)

@@ -15,6 +15,7 @@ MAP = "map"
 
 KEYFRAMES = "perception/keyframes"
 REMEMBERED_MAP = "memory/map"
+BARRIERS = "memory/barriers"
 QUESTION = "help/question"
 ANSWER = "help/answer"
 TASK = "planner/task"

@@ -16,12 +16,19 @@ HELP = {"ask": srv.Ask}
 MEMORY = {
     "note": srv.NoteSightings,
     "remember": srv.Remember,
-    "record": srv.RecordExchange,
-    "recall": srv.Recall,
-    "place": srv.GetPlace,
-    "picture": srv.GetPicture,
-    "thing": srv.GetThing,
+    "keep_scene": srv.KeepScene,
+    "tell": srv.Tell,
+    "record": srv.RecordEvent,
     "mark_missing": srv.MarkMissing,
+    "forget": srv.Forget,
+    "recall": srv.Recall,
+    "news": srv.GetNews,
+    "answers": srv.GetAnswers,
+    "place": srv.GetPlace,
+    "thing": srv.GetThing,
+    "scene": srv.GetScene,
+    "picture": srv.GetPicture,
+    "you_are_here": srv.YouAreHere,
 }
 SIMULATOR = {"set_doors_of": srv.SetDoor, "take_track": srv.TakeTrack}
 PERSON = {"set_targets": srv.SetTargets}

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+from concurrent.futures import wait
 
 import rclpy
 from rclpy.logging import get_logger
@@ -49,6 +50,7 @@ def run(name: str, module: str) -> None:
     deadline = time.monotonic() + WIND_DOWN_SECONDS
     while not node.wind_down() and time.monotonic() < deadline:
         node.spinner.spin_once(0.05)
+    wait([node.worker.submit(node.at_exit.close)], WIND_DOWN_SECONDS / 2)
     node.destroy_node()
     rclpy.shutdown()
     os._exit(0)  # a worker may still be waiting for a person or a model

@@ -7,6 +7,7 @@ needs no locks, and may wait for other nodes.
 import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
 
@@ -34,6 +35,7 @@ class Node(rclpy.node.Node):
         self.spinner = SingleThreadedExecutor(context=self.context)
         self.spinner.add_node(self)
         self.worker = ThreadPoolExecutor(1)
+        self.at_exit = ExitStack()  # unwound on the worker, once it has finished what is queued
         self._overlapping = ReentrantCallbackGroup()
         self._goal_in_progress: Cancel | None = None
         self._closing = False

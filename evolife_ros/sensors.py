@@ -64,6 +64,10 @@ class RosSensors:
         missing = f"a current transform from {base} to {self._robot.map_frame}"
         return planar(wait_until(lambda: self._transform(base, since=since), missing))
 
+    def odom(self) -> Pose:
+        odom, to = self._robot.odom_frame, self._robot.map_frame
+        return planar(wait_until(lambda: self._transform(odom), f"a transform from {odom} to {to}"))
+
     def frame(self) -> Frame:
         asked = self._node.now()
         self.pose()  # waited for by itself, so that an error names what is missing

@@ -1,4 +1,4 @@
 geometry_msgs/Polygon points
-geometry_msgs/Pose leg  # the next goal for Nav2
+geometry_msgs/Pose leg         # the next goal for Nav2
 bool last_leg
-bool blocked            # the points end in front of something that is in the way
+geometry_msgs/Pose[] barriers  # what the points end in front of, if anything; x runs through it

@@ -12,7 +12,8 @@ from evolife.agent.loop import Report
 from evolife.agent.results import Outcome
 from evolife.cancel import Cancel
 from evolife.cli import options
-from evolife.cli.running import clear_errors, tell_story
+from evolife.cli.exits import clear_errors
+from evolife.cli.running import tell_story
 from evolife.config import Config
 from evolife.geometry import Array
 from evolife.sim.world import Point, World

@@ -4,8 +4,11 @@ from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from worlds import FLAT
+from worlds import FLAT, flat
 
+from evolife.agent.tools import TOOLS
+from evolife.agent.workspace import Workspace
+from evolife.cancel import Cancel
 from evolife.config import configure
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.person import SimulatedPerson
@@ -18,7 +21,7 @@ def config(tmp_path):
     def make(**values):
         paths = {"memory": str(tmp_path / "memory.db"), "traces": str(tmp_path / "traces")}
         dotted = {name.replace("__", "."): value for name, value in values.items()}
-        return configure({"detector": "labels", **paths, **dotted})
+        return configure({"detector": "labels", "meaning_model": "", **paths, **dotted})
 
     return make
 
@@ -34,12 +37,37 @@ def wake(config):
     """Starts a new day in a world. The robot of the day before is shut down first."""
     with ExitStack() as day:
 
-        def wake(world, person=None, **values):
+        def wake(world, person=None, at=None, **values):
             day.close()
             answers = (lambda _: person) if person else SimulatedPerson
-            return day.enter_context(EmbeddedRobot(world, config(**values), answers))
+            return day.enter_context(EmbeddedRobot(world, config(**values), answers, at))
 
         yield wake
+
+
+class Hands:
+    """Calls tools by name, and knows the truth to check them against."""
+
+    def __init__(self, robot, config):
+        self.simulator = robot.simulator
+        self.work = Workspace(robot.services, config, "a test", Cancel())
+        self.woke = robot.simulator.true_pose
+        self.first = self.observe()
+
+    def __getattr__(self, tool):
+        return lambda **arguments: TOOLS[tool](self.work, arguments)
+
+    @property
+    def at(self):
+        return self.simulator.true_pose
+
+    def seen(self, label):
+        return f"O{self.recall(query=label).things[0].id}"
+
+
+@pytest.fixture
+def hands(wake, config):
+    return lambda world=None, **options: Hands(wake(world or flat(), **options), config())
 
 
 class ScriptedModel(ThreadingHTTPServer):

@@ -8,42 +8,16 @@ from worlds import Says, flat, world_of
 
 from evolife.agent.drawing import GREEN
 from evolife.agent.tools import TOOLS
-from evolife.agent.workspace import Workspace
-from evolife.cancel import Cancel
 from evolife.errors import Failure
 from evolife.geometry import Pose, densify, length, norm
 
 
-class Hands:
-    """Calls tools by name, and knows the truth to check them against."""
-
-    def __init__(self, robot, config):
-        self.simulator = robot.simulator
-        self.work = Workspace(robot.services, config, "a test", Cancel())
-        self.woke = robot.simulator.true_pose
-        self.first = self.observe()
-
-    def __getattr__(self, tool):
-        return lambda **arguments: TOOLS[tool](self.work, arguments)
-
-    @property
-    def at(self):
-        return self.simulator.true_pose
-
-    def seen(self, label):
-        return f"O{self.recall(query=label).things[0].id}"
-
-
-@pytest.fixture
-def hands(wake, config):
-    return lambda world=None, **options: Hands(wake(world or flat(), **options), config())
-
-
-def test_there_are_the_papers_fourteen_tools_and_recall():
+def test_there_are_the_papers_fourteen_tools_and_those_of_memory():
     assert set(TOOLS) == set(
         """observe observe_panorama_candidates observe_map process_image localize_object
         verify_object navigate_candidate step navigate_pixel navigate_object stop ask_human
-        remember_place navigate_place recall""".split()
+        remember_place navigate_place recall navigate_scene remember_scene remember_fact
+        correct_memory forget set_location""".split()
     )
 
 

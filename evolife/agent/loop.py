@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from evolife.agent.planners import planner_for
 from evolife.agent.results import Brief, Call, Decision, Outcome, Result
+from evolife.agent.setbacks import Setbacks
 from evolife.agent.tools import TOOLS
 from evolife.agent.trace import Trace
 from evolife.agent.workspace import Services, Workspace
 from evolife.cancel import Cancel
 from evolife.config import Config
 from evolife.errors import Failure
-from evolife.memory.records import START
+from evolife.memory.records import START, Event
 from evolife.words import check_task, goals, same_name
 
 FATAL = ("unavailable", "cancelled", "out_of_distance", "out_of_time")
@@ -40,6 +42,7 @@ class Agent:
         calls: list[Call] = []
         status, summary = "error", "The task was interrupted."
         try:
+            setbacks = Setbacks(work)
             planner, result = self._planner(brief), _begin(work)
             trace.add(0, Call("observe"), result, work.pose)
             while result.ending is None:
@@ -49,7 +52,7 @@ class Agent:
                 call = planner.decide(_with_warning(result, work, len(calls)), cancel)
                 cancel.check()
                 calls.append(call)
-                result = _execute(call, work)
+                result = setbacks.review(call, _execute(call, work))
                 trace.add(len(calls), call, result, work.pose)
                 if report:
                     report(_decision(len(calls), call, result))
@@ -59,12 +62,20 @@ class Agent:
         except Failure as failure:
             status, summary = failure.status, failure.message
         finally:
+            _record_ending(work, status)
             read, written = (sum(call.tokens[side] for call in calls) for side in (0, 1))
             cost = (read * config.planner.price_in + written * config.planner.price_out) / 1e6
             tally = (len(calls), work.questions, work.driven, read + written, cost)
             outcome = Outcome(status, summary, *tally, str(trace.folder))
             trace.end(outcome)
         return outcome
+
+
+def _record_ending(work: Workspace, status: str) -> None:
+    subject = work.sought or "".join(goal.name for goal in goals(work.task)[-1:])
+    if status != "unavailable":  # memory may be what does not answer
+        with suppress(Failure):
+            work.services.memory.record(Event("task", subject, work.task, status, work.pose))
 
 
 def _decision(number: int, call: Call, result: Result) -> Decision:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from evolife.agent.pictures import Picture
 from evolife.errors import Status
 from evolife.geometry import Pose
-from evolife.memory.records import Exchange, Place, Thing
+from evolife.memory.records import Exchange, Place, Recollection, Thing
 from evolife.perception.objects import Verdict
 from evolife.waypoints.candidates import Candidate
 from evolife.waypoints.service import Overview
@@ -42,13 +42,15 @@ class Result:
     candidates: dict[str, Candidate] | None = None
     places: list[Place] = field(default_factory=list)
     things: list[Thing] = field(default_factory=list)
+    recalled: Recollection | None = None
+    gone: list[int] = field(default_factory=list)  # the ids of things that were found gone
     distances: dict[int, float] = field(default_factory=dict)  # to drive to things, by id
     overview: Overview | None = None
     clock: float = 0.0  # Unix time, by memory's clock
     recognised: bool | None = None
-    elsewhere: bool = False
     verdict: Verdict | None = None
     exchange: Exchange | None = None
+    heard_at: Pose | None = None  # where an earlier answer that is reused was given
     ending: Literal["success", "gave_up"] | None = None
 
 

@@ -4,10 +4,21 @@ import json
 import math
 
 from evolife.geometry import Array, Pose, wrap
-from evolife.memory.records import Place, Thing
+from evolife.memory.records import LOCATIONS, Event, Fact, Place, Rule, Scene, Thing
 from evolife.waypoints.candidates import Candidate
 
 SPANS = ((86400, "days"), (3600, "hours"), (60, "minutes"))
+CERTAINTIES = ((0.85, "near certain"), (0.5, "likely"), (0.0, "doubtful"))
+EVENTS = {
+    "task": "the task {detail} ended as {outcome}.",
+    "action": "{detail} to {subject} ended as {outcome}.",
+    "dialogue": "you asked {detail} and heard {outcome}",
+    "told": "you were told that {subject} {predicate}.",
+    "correction": "you were corrected: {subject} {predicate}.",
+    "missing": "{thing} {subject} was gone from {spot}.",
+    "blocked": "the way to {subject} was blocked.",
+    "cleared": "the way to {subject} that had been blocked was open.",
+}
 
 
 def quoted(text: str) -> str:
@@ -49,13 +60,55 @@ def candidate_line(name: str, candidate: Candidate, pose: Pose) -> str:
 
 def thing_line(thing: Thing, pose: Pose) -> str:
     where = f"{thing.body.distance_from(pose):.1f} m away, {direction(pose, thing.body.spot)}"
-    return f"O{thing.id} {quoted(thing.label)}: {where}"
+    setting = f", {quoted(thing.where)}" if thing.where else ""
+    return f"O{thing.id} {quoted(thing.label)}: {where}{setting}"
 
 
 def place_line(place: Place, pose: Pose) -> str:
     where = f"{pose.distance_to(place.pose.xy):.1f} m away, {direction(pose, place.pose.xy)}"
     names = f" It names O{place.thing_id}." if place.thing_id else ""
     return f"P{place.id} {quoted(place.label)}: {where}. {quoted(place.description)}{names}"
+
+
+def trust(verb: str, seconds: float, certainty: float) -> str:
+    word = next(word for least, word in CERTAINTIES if certainty >= least)
+    return f"[{verb} {age(seconds)}, {word}]"
+
+
+def fact_text(fact: Fact) -> str:
+    about = f" (O{fact.thing_id})" if fact.thing_id else ""
+    return f"{quoted(fact.subject)}{about} {_predicate(fact.relation, fact.value)}"
+
+
+def rule_text(rule: Rule) -> str:
+    cited = ", ".join(f"E{key}" for key in rule.cites)
+    said = _predicate(rule.relation, rule.value)
+    return f"Any {quoted(rule.about)} usually {said}, from corrections {cited}"
+
+
+def scene_line(scene: Scene, pose: Pose) -> str:
+    setting = f", {quoted(scene.where)}" if scene.where else ""
+    away = f"{pose.distance_to(scene.pose.xy):.1f} m away, {direction(pose, scene.pose.xy)}"
+    return f"S{scene.id} {quoted(scene.caption)}: taken {away}{setting}"
+
+
+def event_line(event: Event, now: float) -> str:
+    return f"E{event.id} {age(now - event.at).capitalize()}: {event_text(event)}"
+
+
+def event_text(event: Event) -> str:
+    said = {name: quoted(getattr(event, name)) for name in ("subject", "detail", "outcome")}
+    return EVENTS[event.kind].format(
+        **said,
+        predicate=_predicate(event.detail, event.outcome),
+        thing=f"O{event.thing_id}",
+        spot=f"its spot {said['detail']}" if event.detail else "its spot",
+    )
+
+
+def _predicate(relation: str, value: str) -> str:
+    verb = f"is {relation}" if relation in LOCATIONS else f"has {quoted(relation)}"
+    return f"{verb} {quoted(value)}"
 
 
 def section(title: str, lines: list[str]) -> str:

@@ -15,8 +15,8 @@ from evolife.config import Config
 from evolife.errors import Failure
 from evolife.geometry import Pose, wrap
 from evolife.help.service import Help
+from evolife.memory.protocol import Memory
 from evolife.memory.records import START, Exchange, Place, Thing
-from evolife.memory.service import Memory
 from evolife.motion.service import Motion, Move
 from evolife.perception.frame import Box
 from evolife.perception.service import Perception, View
@@ -43,14 +43,17 @@ class Workspace:
         self.services, self.config, self.task, self.cancel = services, config, task, cancel
         self.pose = Pose()
         self.driven = 0.0
+        self.began = math.inf  # on memory's clock
         self.questions = 0
         self.dialogue: list[Exchange] = []
+        self.sought = ""  # what this stage first asked memory about
+        self.asked_about: set[str] = set()
         self.candidates: dict[str, Candidate] = {}
         self.views: list[View] = []  # the latest, taken where the robot stands
         self._boxes: dict[int, list[tuple[Thing, Box]]] = {}
         self._pictures: dict[str, Picture] = {}
         self._picture_ids, self._candidate_ids = count(1), count(1)
-        self._began: float | None = None
+        self._first_stamp: float | None = None
         self._reported_until = math.inf
         self._recognised = False
 
@@ -75,22 +78,25 @@ class Workspace:
         self.views = list(views.values())
         if len(views) == 1:
             self.pose = self.views[0].frame.pose
-        if self._began is None:
-            self._began = self.views[0].frame.stamp
+        if self._first_stamp is None:
+            self._first_stamp = self.views[0].frame.stamp
         in_view = self._identify()
         # Ids are never reused in a task, so an old one cannot lead to a new spot.
-        found = self.services.waypoints.candidates(self._began)
+        found = self.services.waypoints.candidates(self._first_stamp)
         self.candidates = {f"C{next(self._candidate_ids)}": candidate for candidate in found}
 
-        news = self.services.memory.recall("", min(self._reported_until, 2**32))
+        news = self.services.memory.news(min(self._reported_until, 2**32))
         self._reported_until = news.now
+        self.began = min([self.began, news.now, *(thing.seen_at for thing in in_view.values())])
         if news.recognised != self._recognised:
             self._recognised = news.recognised
             text += RECOGNISED if news.recognised else LOST
         passed = [thing for thing in news.things if thing.id not in in_view]
         things = self.most_relevant([*in_view.values(), *passed])
         places = [place for place in news.places if place.label != START]
-        details = self._describe(things, set(in_view), places)
+        gone = [event for event in news.events if event.thing_id not in in_view]
+        changes = [wording.event_line(event, news.now) for event in gone]
+        details = self._describe(things, set(in_view), places) + wording.section("Changes", changes)
         return Result(
             text,
             details=details,
@@ -98,6 +104,7 @@ class Workspace:
             candidates=self.candidates,
             places=places,
             things=things,
+            gone=[event.thing_id for event in gone],
             clock=news.now,
             recognised=news.recognised,
         )

@@ -38,7 +38,12 @@ def figure(row: Record, name: str) -> tuple[str, str]:
 
 
 def write_bench_report(
-    path: Path, title: str, episodes: Sequence[Episode], lines: Sequence[Record], rows: list[Record]
+    path: Path,
+    title: str,
+    episodes: Sequence[Episode],
+    lines: Sequence[Record],
+    rows: list[Record],
+    families: Sequence[Record] = (),
 ) -> None:
     colours = {row["condition"]: COLOURS[n % len(COLOURS)] for n, row in enumerate(rows)}
     plans: dict[int, FloorPlan] = {}  # episodes that share rooms share one drawing of them
@@ -70,6 +75,7 @@ def write_bench_report(
     page = environment.get_template("bench.html").render(
         title=title,
         rows=rows,
+        families=families,
         columns=COLUMNS,
         figure=figure,
         colours=colours,

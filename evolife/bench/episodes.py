@@ -54,6 +54,8 @@ class Episode:
     restart: PoseEntry | None
     tasks: list[Task]
     radius: float = REACH  # of success
+    leeway: float = math.inf  # a success drives at most this many times the shortest path
+    family: str | None = None
 
     def world_for(self, visit: int) -> World:
         x, y, yaw = self.start if visit == 1 else self.restart or self.start

@@ -1,5 +1,6 @@
 """Running one episode. A job holds all that it needs, so any worker gives the same result."""
 
+import math
 import tempfile
 import time
 import traceback
@@ -11,10 +12,13 @@ from typing import Any, Literal
 from evolife.bench.episodes import Episode
 from evolife.bench.scoring import Record, crashed_task, score_task
 from evolife.bench.tasks import EmbeddedStage, Task, attempt
+from evolife.cancel import Cancel
 from evolife.config import Config, PlannerConfig
 from evolife.errors import InputError
+from evolife.geometry import length
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.person import Manner, SimulatedPerson
+from evolife.sim.simulator import Simulator
 from evolife.validation import Strict
 
 GuideMode = Literal["off", "directions", "full"]
@@ -36,6 +40,8 @@ class Job:
     setup: Setup
     conditions: tuple[str, ...]  # a name for the first visit, and for the revisit if there is one
     keep_pictures: bool = False
+    memory: bytes = b""  # the memory file to start with
+    woke_at: float | None = None  # on that file's calendar
 
     @property
     def key(self) -> tuple[str, str]:
@@ -51,13 +57,14 @@ class Finished:
 def run_job(job: Job) -> Finished:
     finished = Finished()
     with tempfile.TemporaryDirectory(prefix="evolife-") as folder:
+        Path(folder, "memory.db").write_bytes(job.memory)
         for visit in range(1, len(job.conditions) + 1):
             records: list[Record] = []
             error = ""
             try:
                 with _wake(job, visit, Path(folder)) as robot:
                     for number, task in enumerate(job.episode.tasks, 1):
-                        record, trace = _run_task(robot, task, job.episode.radius)
+                        record, trace = _run_task(robot, task, job.episode)
                         records.append(record)
                         for file in trace.glob("*" if job.keep_pictures else "*.jsonl"):
                             finished.traces[visit, number, file.name] = file.read_bytes()
@@ -87,18 +94,29 @@ def _wake(job: Job, visit: int, folder: Path) -> EmbeddedRobot:
         guide = partial(ModelGuide, setup.guide_model)
     manner = setup.manner.model_copy(update={"confirms": mode == "full"})
     guide = partial(guide, manner=manner, seed=f"{setup.seed}/{job.episode.id}")
-    return EmbeddedRobot(job.episode.world_for(visit), setup.config.model_copy(update=own), guide)
+    config = setup.config.model_copy(update=own)
+    return EmbeddedRobot(job.episode.world_for(visit), config, guide, job.woke_at)
 
 
-def _run_task(robot: EmbeddedRobot, task: Task, radius: float) -> tuple[Record, Path]:
+def _run_task(robot: EmbeddedRobot, task: Task, episode: Episode) -> tuple[Record, Path]:
     simulator = robot.simulator
     began, robot_began = time.monotonic(), simulator.time
-    tried = attempt(EmbeddedStage(robot), task)
+    limit = simulator.driven + _allowance(simulator, task, episode)
+    tried = attempt(EmbeddedStage(robot, Cancel(lambda: simulator.driven > limit)), task)
     if tried.outcome.status == "unavailable":  # no fault of the planner's, so not a result
         raise InputError(f"{tried.outcome.summary} Run the same command again to resume.")
     times = {"seconds": time.monotonic() - began, "robot_seconds": simulator.time - robot_began}
-    record = score_task(simulator.plan, task, radius, tried)
+    record = score_task(simulator.plan, task, episode.radius, tried, episode.leeway)
     return {name: round(s, 2) for name, s in times.items()} | record, Path(tried.outcome.trace)
+
+
+def _allowance(simulator: Simulator, task: Task, episode: Episode) -> float:
+    """Metres after which a task has failed anyway. The planner is never told."""
+    if math.isinf(episode.leeway):
+        return math.inf
+    targets = simulator.plan.world.targets(task.stages[-1])
+    best = simulator.plan.shortest_path(simulator.true_pose.xy, targets, episode.radius)
+    return math.inf if best is None else episode.leeway * length(best) + 0.1
 
 
 def _line(job: Job, visit: int, records: list[Record], error: str) -> Record:
@@ -107,6 +125,7 @@ def _line(job: Job, visit: int, records: list[Record], error: str) -> Record:
     return {
         "id": episode.id,
         "visit": visit,
+        "family": episode.family,
         "condition": job.conditions[visit - 1],
         "planner": config.planner.name,
         "model": config.planner.model or None,

@@ -1,5 +1,6 @@
 """One task's result, from the path that the robot truly drove."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +20,9 @@ def whole_path(tried: Attempt) -> Array:
     return np.vstack([tried.legs[0], *(leg[1:] for leg in tried.legs[1:])])
 
 
-def score_task(plan: FloorPlan, task: Task, radius: float, tried: Attempt) -> Record:
+def score_task(
+    plan: FloorPlan, task: Task, radius: float, tried: Attempt, leeway: float = math.inf
+) -> Record:
     outcome, legs, submitted, path = tried.outcome, tried.legs, tried.submitted, whole_path(tried)
     stopped = outcome.status == "success"
     if len(task.stages) == 1:  # however the planner divided it, only the last stop counts
@@ -35,11 +38,13 @@ def score_task(plan: FloorPlan, task: Task, radius: float, tried: Attempt) -> Re
         stages.append({"success": arrived, "shortest": round(length(best), 3)})
 
     ends_there = bool(plan.arrived(path[-1:], targets, radius)[0])
-    success = stopped and ends_there and all(stage["success"] for stage in stages)
     shortest = sum(stage["shortest"] for stage in stages)
+    too_far = length(path) > leeway * max(shortest, metrics.NEARBY)
+    success = stopped and ends_there and not too_far and all(stage["success"] for stage in stages)
     left = plan.shortest_path(path[-1], targets)
     reference = np.array(task.reference_path) if task.reference_path else np.vstack(best_parts)
     ever_there = bool(plan.arrived(path, targets, radius).any())
+    cause = "drove_too_far" if too_far else _cause(outcome, ever_there, left is None)
     return {
         "text": task.text,
         "stopped": stopped,
@@ -54,7 +59,7 @@ def score_task(plan: FloorPlan, task: Task, radius: float, tried: Attempt) -> Re
         "decisions": outcome.decisions,
         "tokens": outcome.tokens,
         "cost": outcome.cost,
-        "cause": None if success else _cause(outcome, ever_there, left is None),
+        "cause": None if success else cause,
         "summary": outcome.summary,
         "stages": stages,
         "path": path.round(3).tolist(),

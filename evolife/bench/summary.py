@@ -27,6 +27,14 @@ def summarise(lines: Sequence[Record]) -> list[Record]:
     return [_row([line for line in lines if line["condition"] == name]) for name in conditions]
 
 
+def summarise_families(lines: Sequence[Record]) -> list[Record]:
+    return [
+        {"family": family} | row
+        for family in dict.fromkeys(line["family"] for line in lines)
+        for row in summarise([line for line in lines if line["family"] == family])
+    ]
+
+
 def _row(lines: Sequence[Record]) -> Record:
     tasks = [task for line in lines for task in line["tasks"]]
     values: Record = {}

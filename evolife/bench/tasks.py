@@ -6,6 +6,7 @@ from typing import Protocol
 
 from evolife.agent.loop import Report
 from evolife.agent.results import Decision, Outcome
+from evolife.cancel import Cancel
 from evolife.geometry import Array
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.person import SimulatedPerson
@@ -43,8 +44,8 @@ class Stage(Protocol):
 
 
 class EmbeddedStage:
-    def __init__(self, robot: EmbeddedRobot) -> None:
-        self._robot = robot
+    def __init__(self, robot: EmbeddedRobot, cancel: Cancel | None = None) -> None:
+        self._robot, self._cancel = robot, cancel
 
     def shut_door(self, room: str) -> None:
         self._robot.simulator.set_doors_of(room, shut=True)
@@ -57,7 +58,7 @@ class EmbeddedStage:
         return self._robot.simulator.take_track()
 
     def run(self, text: str, picture: bytes, report: Report) -> Outcome:
-        return self._robot.agent.run(text, picture, report=report)
+        return self._robot.agent.run(text, picture, self._cancel, report)
 
 
 def attempt(stage: Stage, task: Task, report: Report | None = None) -> Attempt:

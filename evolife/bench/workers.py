@@ -4,17 +4,16 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from typing import TypeVar
 
-from evolife.bench.job import Finished, Job, crashed_job
 from evolife.errors import InputError
 
-Work = Callable[[Job], Finished]
-Finishing = Generator[tuple[Job, Finished], None, None]
-DIED = "The worker process died."
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+Finishing = Generator[tuple[Job, Done | None], None, None]  # None if the worker died
 # One core a worker: with more, they only get in each other's way.
 ONE_THREAD = {
     "LP_NUM_THREADS": "0",
@@ -24,21 +23,20 @@ ONE_THREAD = {
 }
 
 
-def locally(work: Work, jobs: Sequence[Job], count: int) -> Finishing:
+def locally(work: Callable[[Job], Done], jobs: Iterable[Job], count: int) -> Finishing[Job, Done]:
     """Each worker is a pool of its own, since a death takes all of a pool's jobs with it."""
     os.environ.update(ONE_THREAD)
-    waiting = deque(jobs)
+    waiting = iter(jobs)
     running: dict[Future, tuple[Job, ProcessPoolExecutor]] = {}
 
     def feed(pool: ProcessPoolExecutor) -> None:
-        if waiting:
-            job = waiting.popleft()
+        if (job := next(waiting, None)) is not None:
             running[pool.submit(work, job)] = job, pool
         else:
             pool.shutdown()
 
     try:
-        for _ in range(min(count, len(jobs))):
+        for _ in range(count):
             feed(_one_worker())
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -46,7 +44,7 @@ def locally(work: Work, jobs: Sequence[Job], count: int) -> Finishing:
                 try:
                     finished = future.result()
                 except BrokenProcessPool:
-                    finished, pool = crashed_job(job, DIED), _one_worker()
+                    finished, pool = None, _one_worker()
                 feed(pool)
                 yield job, finished
     finally:
@@ -69,7 +67,7 @@ def _leave_signals_to_parent() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def on_dask(work: Work, jobs: Sequence[Job], address: str) -> Finishing:
+def on_dask(work: Callable[[Job], Done], jobs: Iterable[Job], address: str) -> Finishing[Job, Done]:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ModuleNotFoundError:
@@ -85,4 +83,4 @@ def on_dask(work: Work, jobs: Sequence[Job], address: str) -> Finishing:
             try:
                 yield job, future.result()
             except KilledWorker:
-                yield job, crashed_job(job, DIED)
+                yield job, None

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from evolife.cli import options
+from evolife.cli.exits import clear_errors
 
 app = Typer(no_args_is_help=True, help="Measure a planner in the simulator.")
 Share = Annotated[float, Option(min=0, max=1, help="For this share of questions.")]
@@ -66,8 +67,6 @@ def benchmark(function: Callable[..., None]) -> None:
     own = list(inspect.signature(function).parameters.values())[1:]
 
     def command(**values: Any) -> None:
-        from evolife.cli.running import clear_errors
-
         with clear_errors():
             function(Common(**{name: values.pop(name) for name in shared}), **values)
 
@@ -112,3 +111,29 @@ def routes(
 
     drawn = route_episodes(tasks, common.seed, map_file)
     measure("routes", drawn, common, revisit=True, also_alone=alone)
+
+
+@benchmark
+def memory(
+    common: Common,
+    tasks: Annotated[int, Option(min=1, max=10_000, help="How many of each family.")] = 50,
+    ablations: Annotated[bool, Option(help="Also run without each store in turn.")] = True,
+) -> None:
+    """Things seen in passing, things that moved, locked doors and a household's habits."""
+    from evolife.cli.measuring_memory import measure_memory
+
+    measure_memory(tasks, ablations, common)
+
+
+@app.command()
+def speed(
+    out: Annotated[Path, Option(help="The folder for the summary.")],
+    seed: Annotated[int, Option(help="For the data and the queries.")] = 0,
+    scenes: Annotated[int, Option(min=100, help="There are ten times as many events.")] = 100_000,
+    as_json: options.Json = False,
+) -> None:
+    """Time recall on years of memory, beside a scan of the same tables."""
+    with clear_errors():
+        from evolife.cli.measuring_memory import measure_speed
+
+        measure_speed(out, seed, scenes, as_json)

@@ -6,10 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from evolife.cli import bench, options
+from evolife.cli import bench, maps, memory, options
+from evolife.cli.exits import clear_errors
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(bench.app, name="bench")
+app.add_typer(maps.app, name="map")
+app.add_typer(memory.app, name="memory")
 
 
 class Who(StrEnum):
@@ -33,7 +36,7 @@ def demo(
     as_json: options.Json = False,
 ) -> None:
     """Play the two-day story in one process, with no ROS."""
-    from evolife.cli.running import clear_errors, tell_story
+    from evolife.cli.running import tell_story
 
     with clear_errors():
         from evolife.bench.play import wake_embedded
@@ -66,7 +69,7 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Wake a simulated robot, and give it one task."""
-    from evolife.cli.running import clear_errors, perform, prepare
+    from evolife.cli.running import perform, prepare
 
     with clear_errors():
         from functools import partial

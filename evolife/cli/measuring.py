@@ -1,8 +1,9 @@
 """Running a benchmark from the terminal: progress, the table and the files."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from typing import TypeVar
 
 from rich.console import Console
 from rich.markup import escape
@@ -12,7 +13,7 @@ from rich.table import Table
 from evolife.bench import workers
 from evolife.bench.bench_report import COLUMNS, figure, write_bench_report
 from evolife.bench.episodes import Episode
-from evolife.bench.job import Job, Setup, run_job
+from evolife.bench.job import Job, Setup, crashed_job, run_job
 from evolife.bench.results import Results
 from evolife.bench.scoring import Record
 from evolife.bench.summary import summarise
@@ -23,11 +24,14 @@ from evolife.config import PlannerConfig
 from evolife.errors import InputError
 from evolife.sim.person import Manner
 
+T = TypeVar("T")
+Done = TypeVar("Done")
+
 
 def measure(
     title: str, episodes: list[Episode], common: Common, revisit: bool, also_alone: bool = False
 ) -> None:
-    setup, out = _setup(common), common.out
+    setup, out = set_up(common), common.out
     if also_alone and setup.guide == "off":
         raise InputError(f"{title} runs with and without the guide, so --guide cannot be off.")
     first = "alone" if setup.guide == "off" else "guided"
@@ -39,19 +43,23 @@ def measure(
     ]
     check_folder(out)
     with Results(out, jobs) as results:
-        _run(title, results, len(jobs), common)
+        run_jobs(title, results, results.pending, common)
         lines = results.lines
     rows = summarise(lines)
-    (out / "summary.json").write_text(text := json.dumps(rows, indent=2) + "\n")
     write_bench_report(out / "report.html", f"EvoLife benchmark: {title}", episodes, lines, rows)
+    conclude(rows, _table(rows), common)
+
+
+def conclude(rows: Sequence[Record], table: Table, common: Common) -> None:
+    (common.out / "summary.json").write_text(text := json.dumps(rows, indent=2) + "\n")
     if common.as_json:
         print(text, end="")
     else:
-        Console().print(_table(rows))
-        print(f"Report: {out / 'report.html'}")
+        Console().print(table)
+        print(f"Report: {common.out / 'report.html'}")
 
 
-def _setup(common: Common) -> Setup:
+def set_up(common: Common) -> Setup:
     shares = {
         "vague": common.guide_vague,
         "wrong": common.guide_wrong,
@@ -67,7 +75,7 @@ def _setup(common: Common) -> Setup:
         options.planner_settings(common.planner, common.model, common.base_url)
         | options.budget_settings(common.max_decisions, common.max_metres, common.max_seconds)
         | {"planner.price_in": common.price_in, "planner.price_out": common.price_out}
-        | {"detector": common.detector.value}
+        | {"detector": common.detector.value, "meaning_model": ""}
     )
     return Setup(
         config=config,
@@ -78,18 +86,21 @@ def _setup(common: Common) -> Setup:
     )
 
 
-def _run(title: str, results: Results, total: int, common: Common) -> None:
-    pending = results.pending
+def run_jobs(title: str, results: Results, jobs: Iterable[Job], common: Common) -> None:
+    for job, finished in in_workers(title, run_job, jobs, len(results.pending), common):
+        results.add(job, finished or crashed_job(job, "The worker process died."))
+
+
+def in_workers(
+    title: str, work: Callable[[T], Done], jobs: Iterable[T], total: int, common: Common
+) -> Iterator[tuple[T, Done | None]]:
     if common.dask:
-        finishing = workers.on_dask(run_job, pending, common.dask)
+        finishing = workers.on_dask(work, jobs, common.dask)
     else:
-        finishing = workers.locally(run_job, pending, common.jobs)
+        finishing = workers.locally(work, jobs, min(common.jobs, total))
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True)) as bar, closing(finishing):
-        done = bar.add_task(escape(title), total=total, completed=total - len(pending))
-        for job, finished in finishing:
-            results.add(job, finished)
-            bar.advance(done)
+        yield from bar.track(finishing, total, description=escape(title))
 
 
 def _table(rows: Sequence[Record]) -> Table:

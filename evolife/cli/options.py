@@ -22,7 +22,9 @@ BaseUrl = Annotated[
 MaxDecisions = Annotated[int | None, Option(help="A task's budget of tool calls.")]
 MaxMetres = Annotated[float | None, Option(help="A task's budget of distance.")]
 MaxSeconds = Annotated[float | None, Option(help="A task's budget of wall-clock time.")]
-Json = Annotated[bool, Option("--json", help="Print only the summary, as JSON.")]
+MemoryFile = Annotated[Path, Option("--memory", help="The memory file.")]
+ROBOT_MEMORY = Path("~/.evolife/memory.db")
+Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 
 
 def planner_settings(name: PlannerName, model: str | None, url: str | None) -> dict[str, object]:

@@ -2,11 +2,9 @@
 
 import json
 import os
-import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from typer import Exit
@@ -14,24 +12,10 @@ from typer import Exit
 from evolife.bench.play import Wake, play
 from evolife.bench.report import summary, write_report
 from evolife.bench.story import Visit, load_story, shipped
-from evolife.cli.terminal import Progress, plain
+from evolife.cli.exits import TASK_FAILED
+from evolife.cli.terminal import Progress
 from evolife.config import Config, PlannerConfig, configure
-from evolife.errors import Failure, InputError
-
-TASK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-
-
-@contextmanager
-def clear_errors() -> Iterator[None]:
-    """One line on standard error and an exit status, in place of a traceback."""
-    try:
-        yield
-    except (InputError, Failure) as error:
-        print(f"evolife: {plain(str(error))}", file=sys.stderr)
-        raise Exit(BAD_INPUT if isinstance(error, InputError) else TASK_FAILED) from None
-    except KeyboardInterrupt:
-        print("evolife: Interrupted.", file=sys.stderr)
-        raise Exit(INTERRUPTED) from None
+from evolife.errors import InputError
 
 
 def probe(model: PlannerConfig) -> None:
@@ -74,6 +58,7 @@ def tell_story(
     as_json: bool,
 ) -> None:
     visits = load_story(story or shipped("story.yaml"))
+    choices = {**choices, "meaning_model": ""}  # so that a demo downloads nothing
     # A story starts with an empty memory, and an earlier one is never deleted to make room.
     folder = out / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     perform(visits, prepare(folder, folder / "memory.db", choices), wake, out, how, as_json)

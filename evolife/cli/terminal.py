@@ -14,11 +14,7 @@ from evolife.agent.results import Decision
 from evolife.bench.play import Score
 from evolife.bench.story import Visit
 from evolife.bench.tasks import Task
-
-
-def plain(text: str) -> str:
-    """Without the control characters by which a model or a file could drive the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+from evolife.cli.exits import plain
 
 
 class Progress:

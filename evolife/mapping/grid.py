@@ -10,6 +10,7 @@ import numpy as np
 from evolife.geometry import Array, Pose
 
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
+SHUT = 99  # in a saved map only: occupied, but floor that was once free
 RESOLUTION = 0.05
 
 

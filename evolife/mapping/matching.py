@@ -83,9 +83,9 @@ class Matcher:
         on_floor = ~agrees & (self.grid.at(walls) == FREE)
         return bool(agrees.mean() > 0.5 and on_floor.mean() <= CERTAIN[0][2])
 
-    def search(self, evidence: Evidence) -> list[Fit]:
-        """The best few fits anywhere in the map."""
-        guesses = self._guesses(evidence)
+    def search(self, evidence: Evidence, within: Array | None = None) -> list[Fit]:
+        """The best few fits anywhere in the map, or with the robot in the mask `within`."""
+        guesses = self._guesses(evidence, within)
         return [self.judge(evidence, self.refine(evidence, guess)) for guess in guesses]
 
     def refine(self, evidence: Evidence, guess: Pose) -> Pose:
@@ -125,7 +125,7 @@ class Matcher:
         cells = cv2.resize(fine, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         return Grid(cells, COARSE_CELL, self.grid.origin)
 
-    def _guesses(self, evidence: Evidence) -> list[Pose]:
+    def _guesses(self, evidence: Evidence, within: Array | None) -> list[Pose]:
         """Correlates the points with the map at every heading, and keeps the distinct peaks."""
         field, local = self._likelihood, evidence.points - evidence.robot
         height, width = field.cells.shape
@@ -133,13 +133,19 @@ class Matcher:
         shape = [fft.next_fast_len(side + reach, real=True) for side in (height, width)]
         spectrum = fft.rfft2(field.cells, shape)
         peaks = []
+        barred = np.zeros(field.cells.shape, bool)
+        if within is not None:
+            barred = self.grid.holding(within.astype(np.uint8)).onto(field, 0) == 0
         for angle in COARSE_ANGLES:
             columns, rows = np.rint(Pose(yaw=angle).apply(local) / COARSE_CELL).astype(int).T
             stamp = np.zeros(shape, np.float32)
             np.add.at(stamp, (rows % shape[0], columns % shape[1]), 1)
             scores = fft.irfft2(spectrum * fft.rfft2(stamp).conj(), shape)[:height, :width]
+            scores[barred] = -np.inf
             for _ in range(4):
                 row, column = np.unravel_index(scores.argmax(), scores.shape)
+                if np.isinf(scores[row, column]):
+                    break
                 spot = field.centres(np.array(row), np.array(column))
                 peaks.append((scores[row, column], Pose.at(spot, angle + field.origin.yaw)))
                 scores[field.span(spot, 1.0)] = -np.inf
@@ -154,12 +160,18 @@ def _apart(one: Pose, other: Pose) -> bool:
     return one.distance_to(other.xy) > 0.7 or abs(wrap(one.yaw - other.yaw)) > math.radians(10)
 
 
-def locate(evidence: Evidence, maps: Mapping[int, Matcher]) -> tuple[int, Fit] | None:
-    """Which map the evidence belongs to and where, or None unless that is certain."""
+def locate(
+    evidence: Evidence, maps: Mapping[int, Matcher], within: Mapping[int, Array] | None = None
+) -> tuple[int, Fit] | None:
+    """Which map the evidence belongs to and where, or None unless that is certain.
+
+    `within` may hold, for any of the maps, a mask of the cells where the robot is said to be.
+    """
     if not maps or len(evidence.points) * THINNING < CERTAIN[0][0]:
         return None
-    fits = [(key, fit) for key, matcher in maps.items() for fit in matcher.search(evidence)]
-    best_score = max(fit.score for _, fit in fits)
+    masks = within or {}
+    fits = [(key, fit) for key in maps for fit in maps[key].search(evidence, masks.get(key))]
+    best_score = max((fit.score for _, fit in fits), default=0)
     close = [(key, fit) for key, fit in fits if fit.score > best_score - LEAST_LEAD]
     certain = [(key, fit) for key, fit in close if fit.certain]
     if not certain:

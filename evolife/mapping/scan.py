@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from evolife.geometry import Array, norm
+from evolife.geometry import Array, Pose, norm
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate
 
 WIDEST_WEDGE = math.radians(5)  # nothing is known between beams that are further apart
@@ -22,6 +22,9 @@ class Scan:
     @property
     def points(self) -> Array:
         return self.ends[self.hit]
+
+    def moved(self, transform: Pose) -> "Scan":
+        return Scan(transform.apply(self.origin), transform.apply(self.ends), self.hit)
 
     def free_outline(self) -> Array:
         """The floor between neighbouring beams, as far as the shorter of the two."""

@@ -1,1 +1,1 @@
-"""Sites, places and objects in one SQLite file."""
+"""Scenes, places, objects, facts and events, for each site, in one SQLite file."""

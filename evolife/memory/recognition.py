@@ -4,51 +4,84 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from evolife.geometry import Pose, norm
-from evolife.mapping.grid import Grid
-from evolife.mapping.matching import Evidence, Matcher, locate
+import numpy as np
+
+from evolife.geometry import Array, Pose, norm
+from evolife.mapping.grid import FREE, OCCUPIED, Grid, dilate
+from evolife.mapping.matching import Evidence, Fit, Matcher, locate
 from evolife.mapping.scan import Scan
 
 SCANS_KEPT = 24
 SEARCH_EVERY = (1.0, 8.0)  # metres: often just after waking, and seldom in a building that is new
 CLEARLY_BETTER = 0.02
-DOUBTFUL_CONFLICT = 0.3
+SUSPECT_CONFLICT, DOUBTFUL_CONFLICT = 0.1, 0.3
 LOST_AFTER = 3.0  # metres driven while the scans contradict the saved map
+UPROOTED = 0.25  # the share of two scans in a row that contradict each other
 
 
 @dataclass(frozen=True)
 class Match:
     site_id: int
     to_site: Pose  # from today's map frame
-    saved_map: Grid
 
 
 class Recognition:
-    def __init__(self, saved_maps: Callable[[], Mapping[int, Grid]]) -> None:
-        self._saved_maps = saved_maps
+    def __init__(self, saved_maps: Callable[[], Mapping[int, Grid]], fixed: int | None) -> None:
+        """`fixed` is a site whose frame is today's map frame, as it is with AMCL."""
+        self._saved_maps, self._fixed = saved_maps, fixed
+        self._scans: deque[Scan] = deque(maxlen=SCANS_KEPT)
+        self._odom = Pose()
         self.match: Match | None = None
-        self.doubtful = False
+        self._guess: Match | None = None  # a match that is taken up again once the scans fit it
+        self._matchers: dict[int, Matcher] = {}
+        self._within: dict[int, Array] = {}
         self._restart()
 
+    def update(self, scan: Scan, odom: Pose) -> None:
+        """`odom` is the pose of the odometry frame, which SLAM moves when it corrects itself."""
+        if not self._matchers or not scan.hit.any():
+            return
+        jump, self._odom = odom @ self._odom.inverse(), odom
+        last = self._scans[-1].moved(jump) if self._scans else scan
+        if _shifts(jump, scan.origin) > 0.2:
+            self._scans = deque((old.moved(jump) for old in self._scans), SCANS_KEPT)
+        self._driven += float(norm(scan.origin - last.origin))
+        if self.match:
+            self._refit(self.match, scan, last, jump)
+        elif self._fixed is None and _contradict(last, scan):
+            self._scans.clear()
+        self._scans.append(scan)
+        if not self.match:
+            self._search()
+
+    def suggest(self, within: Mapping[int, Array | None]) -> None:
+        """A person's word on where the robot is: some sites, each with a mask or whole."""
+        scans = list(self._scans)[-1:] if self.match else list(self._scans)
+        self._restart()
+        if self._fixed is None:
+            self._guess, self._matchers = None, {key: self._matchers[key] for key in within}
+        self._within = {key: mask for key, mask in within.items() if mask is not None}
+        self._scans.extend(scans)
+        if scans:
+            self._search()
+
     def _restart(self) -> None:
+        self._guess = self.match if self._fixed is None else Match(self._fixed, Pose())
         self.match, self.doubtful = None, False
         self._matchers = {site: Matcher(grid) for site, grid in self._saved_maps().items()}
-        self._scans: deque[Scan] = deque(maxlen=SCANS_KEPT)
+        self._within = {}
+        self._scans.clear()
         self._driven = self._trusted_at = self._next_search = 0.0
         self._searched_points = 0
 
-    def update(self, scan: Scan) -> None:
-        if not self._matchers or not scan.hit.any():
+    def _search(self) -> None:
+        if self._guess and self._guess.site_id in self._matchers and self._holds(self._guess):
+            self.match, self._trusted_at = self._guess, self._driven
+        if self.match or self._fixed is not None:
             return
-        if self._scans:
-            self._driven += float(norm(scan.origin - self._scans[-1].origin))
-        self._scans.append(scan)
-        if self.match:
-            self._refit(self.match, Evidence([scan]))
-        else:
-            self._search(Evidence(self._scans))
-
-    def _search(self, evidence: Evidence) -> None:
+        if self._within and self._driven > LOST_AFTER:  # the robot has left the spot that was meant
+            self._within = {}
+        evidence = Evidence(self._scans)
         # A lidar that covers half a circle learns a lot by turning on the spot.
         seen_more = len(evidence.points) > 1.5 * self._searched_points
         if self._driven < self._next_search and not seen_more:
@@ -56,21 +89,51 @@ class Recognition:
         soonest, latest = SEARCH_EVERY
         self._next_search = self._driven + min(max(self._driven / 8, soonest), latest)
         self._searched_points = len(evidence.points)
-        if found := locate(evidence, self._matchers):
-            site_id, fit = found
-            self.match = Match(site_id, fit.transform, self._matchers[site_id].grid)
-            self._trusted_at = self._driven
+        if found := locate(evidence, self._matchers, self._within):
+            self.match, self._trusted_at = Match(found[0], found[1].transform), self._driven
 
-    def _refit(self, match: Match, evidence: Evidence) -> None:
+    def _holds(self, guess: Match) -> bool:
+        fit = self._matchers[guess.site_id].judge(Evidence([self._scans[-1]]), guess.to_site)
+        return fit.certain if self._fixed is None else fit.score > 0.5 - DOUBTFUL_CONFLICT
+
+    def _refit(self, match: Match, scan: Scan, last: Scan, jump: Pose) -> None:
+        fit = self._best_fit(match, Evidence([scan]), jump)
+        self.doubtful = fit.conflict > DOUBTFUL_CONFLICT
+        carried = fit.conflict > SUSPECT_CONFLICT and _contradict(last, scan)
+        if carried or (self.doubtful and self._driven - self._trusted_at > LOST_AFTER):
+            self._restart()
+        elif not self.doubtful:
+            self._trusted_at = self._driven
+            if fit.transform != match.to_site:
+                self.match = replace(match, to_site=fit.transform)
+
+    def _best_fit(self, match: Match, evidence: Evidence, jump: Pose) -> Fit:
         """Two maps of a floor differ by more than a rigid shift, so fit around the robot."""
         matcher = self._matchers[match.site_id]
         fit = matcher.judge(evidence, match.to_site)
-        if fit.agreement < 1 - CLEARLY_BETTER:
-            refined = matcher.judge(evidence, matcher.refine(evidence, match.to_site))
-            if refined.agreement > 0.5 and refined.score > fit.score + CLEARLY_BETTER:
-                fit, self.match = refined, replace(match, to_site=refined.transform)
-        self.doubtful = fit.conflict > DOUBTFUL_CONFLICT
-        if not self.doubtful:
-            self._trusted_at = self._driven
-        elif self._driven - self._trusted_at > LOST_AFTER:
-            self._restart()
+        if self._fixed is not None or fit.agreement >= 1 - CLEARLY_BETTER:
+            return fit
+        guesses = [match.to_site]
+        if _shifts(jump, evidence.robot) > 0.05:
+            guesses.append(match.to_site @ jump.inverse())  # SLAM moved, and the robot did not
+        fits = [matcher.judge(evidence, matcher.refine(evidence, guess)) for guess in guesses]
+        best = max(fits, key=lambda one: one.score)
+        return best if best.agreement > 0.5 and best.score > fit.score + CLEARLY_BETTER else fit
+
+
+def _shifts(jump: Pose, robot: Array) -> float:
+    """About how many metres it moves the walls around the robot."""
+    return float(norm(jump.apply(robot) - robot)) + 3 * abs(jump.yaw)
+
+
+def _contradict(one: Scan, other: Scan) -> bool:
+    """Whether each saw floor where the other saw walls. A door or a crowd shows in only one."""
+
+    def seen_through(points: Array, scan: Scan) -> float:
+        grid = Grid.around(np.vstack([scan.ends, scan.origin]), 0.2, resolution=0.1)
+        scan.draw(grid)
+        empty = (grid.cells == FREE) & ~dilate(grid.cells == OCCUPIED, 2)
+        return float(grid.holding(empty).at(points, False).mean())
+
+    shares = seen_through(one.points, other), seen_through(other.points, one)
+    return sum(shares) > UPROOTED and (min(shares) > 0.05 or max(shares) > 0.6)

@@ -1,11 +1,17 @@
-"""What memory hands out. Every pose is in today's map frame."""
+"""What memory takes and hands out. Poses are in today's map frame, and times are Unix times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from evolife.geometry import Pose
 from evolife.perception.objects import Body
 
 START = "start"  # the place where the latest task began
+LOCATIONS = ("in", "on", "near")  # the relations that say where something is
+Store = Literal["all", "places", "objects", "facts", "scenes", "events"]
+EventKind = Literal[
+    "task", "action", "dialogue", "told", "correction", "missing", "blocked", "cleared"
+]
 
 
 @dataclass(frozen=True)
@@ -20,9 +26,10 @@ class Place:
     label: str
     description: str
     pose: Pose
-    seen_at: float  # Unix time
+    seen_at: float
     thing_id: int  # the object that it names, or 0
     dialogue: list[Exchange]
+    certainty: float
 
 
 @dataclass(frozen=True)
@@ -31,12 +38,77 @@ class Thing:
     label: str
     body: Body
     seen_at: float
+    certainty: float = 1.0  # that it is still there
+    where: str = ""  # as in "on desk, in Study"
+
+
+@dataclass(frozen=True)
+class Fact:
+    """What someone said: ("mug", "in", "kitchen"), or ("mug", "colour", "red")."""
+
+    subject: str
+    relation: str
+    value: str
+    thing_id: int = 0  # the object that it is about, if that is known
+    id: int = 0
+    told_at: float = 0.0
+    certainty: float = 0.0
+
+
+@dataclass(frozen=True)
+class Scene:
+    id: int
+    caption: str
+    objects: list[str]
+    pose: Pose
+    seen_at: float
+    certainty: float
+    where: str
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: EventKind
+    subject: str  # the place or thing that it is about
+    detail: str  # a task's text, a tool, a question or a relation
+    outcome: str  # a status, an answer or a value
+    pose: Pose
+    thing_id: int = 0
+    id: int = 0
+    at: float = 0.0
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What repeated corrections say of all things that go by the word `about`."""
+
+    id: int
+    about: str
+    relation: str
+    value: str
+    cites: list[int]  # events
+    learned_at: float
+    certainty: float
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str = ""  # empty for the newest
+    store: Store = "all"
+    room: str = ""  # the name of a place
+    since: float = 0.0
+    limit: int = 10  # from each store
 
 
 @dataclass(frozen=True)
 class Recollection:
-    places: list[Place]
-    things: list[Thing]
-    recognised: bool  # the robot knows which saved site it is in
-    elsewhere: bool  # a site that is not recognised holds a match
     now: float  # on memory's clock, which may not be the caller's
+    recognised: bool = False  # the robot knows which saved site it is in
+    elsewhere: bool = False  # a site that is not recognised holds a match
+    meant: str = ""  # a saved name that means the same as the query
+    places: list[Place] = field(default_factory=list)
+    things: list[Thing] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    scenes: list[Scene] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)

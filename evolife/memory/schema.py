@@ -1,15 +1,22 @@
 """The tables. Every pose is in its site's frame. A change here needs a migration."""
 
+from typing import ClassVar
+
 import cv2
 import numpy as np
 from sqlalchemy import JSON, Float, ForeignKey, Index
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from evolife.geometry import Pose
-from evolife.mapping.grid import Grid
+from evolife.mapping.grid import OCCUPIED, SHUT, Grid
 from evolife.perception.objects import Body
 
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}  # a planner may still hold a deleted row's id
+PORTABLE = 0.8  # metres: a thing with no longer side is one that people carry about
+
+
+def _indexes(table: str, *columns: str) -> tuple:
+    return *(Index(f"{table}_by_{name}", "site_id", name) for name in columns), NEVER_REUSE_IDS
 
 
 class Row(DeclarativeBase):
@@ -29,6 +36,9 @@ class Posed:
     def put(self, pose: Pose) -> None:
         self.x, self.y, self.yaw = pose.x, pose.y, pose.yaw
 
+    def move(self, transform: Pose) -> None:
+        self.put(transform @ self.pose)
+
 
 class SiteRow(Posed, Row):
     """One floor of one building. The pose is the origin of its map."""
@@ -38,12 +48,19 @@ class SiteRow(Posed, Row):
     name: Mapped[str]
     seen_at: Mapped[float]
     resolution: Mapped[float]
-    png: Mapped[bytes] = mapped_column(deferred=True)  # 0 free, 100 occupied, 255 unknown
+    png: Mapped[bytes] = mapped_column(deferred=True)  # of the cells, as unsigned bytes
+
+    @property
+    def drawn(self) -> Grid:
+        cells = cv2.imdecode(np.frombuffer(self.png, np.uint8), cv2.IMREAD_GRAYSCALE)
+        return Grid(cells.view(np.int8), self.resolution, self.pose)
 
     @property
     def grid(self) -> Grid:
-        cells = cv2.imdecode(np.frombuffer(self.png, np.uint8), cv2.IMREAD_GRAYSCALE)
-        return Grid(cells.view(np.int8), self.resolution, self.pose)
+        """With only free, occupied and unknown cells."""
+        grid = self.drawn
+        grid.cells[grid.cells == SHUT] = OCCUPIED
+        return grid
 
     def draw(self, grid: Grid) -> None:
         self.png = cv2.imencode(".png", grid.cells.view(np.uint8))[1].tobytes()
@@ -51,14 +68,58 @@ class SiteRow(Posed, Row):
         self.put(grid.origin)
 
 
-class ThingRow(Row):
-    __tablename__ = "things"
-    __table_args__ = (Index("things_by_label", "site_id", "label"), NEVER_REUSE_IDS)
+class Entry(Row):
+    """What a site holds. Triggers keep `terms` in the full-text table <name>_text."""
+
+    __abstract__ = True
+    noun: ClassVar[str]  # its handle starts with the same letter
     site_id: Mapped[int] = mapped_column(ForeignKey("sites.id"))
-    label: Mapped[str]
-    shape: Mapped[dict] = mapped_column(JSON)
     seen_at: Mapped[float]
+    terms: Mapped[str] = mapped_column(deferred=True)
+
+
+class PlaceRow(Posed, Entry):
+    __tablename__, noun = "places", "place"
+    __table_args__ = _indexes("places", "seen_at")
+    label: Mapped[str]
+    description: Mapped[str]
+    sign_pixels: Mapped[int | None]  # how large the sign that named it appeared, if one did
+    thing_id: Mapped[int | None] = mapped_column(ForeignKey("things.id"))
+    views: Mapped[list["ViewRow"]] = relationship(cascade="all, delete", order_by="ViewRow.id")
+    dialogue: Mapped[list["ExchangeRow"]] = relationship(
+        cascade="all, delete", order_by="ExchangeRow.id", lazy="selectin"
+    )
+
+
+class ViewRow(Row):
+    __tablename__ = "views"
+    place_id: Mapped[int] = mapped_column(ForeignKey("places.id"), index=True)
+    taken_at: Mapped[float]
+    jpeg: Mapped[bytes]
+
+
+class ExchangeRow(Row):
+    __tablename__ = "exchanges"
+    place_id: Mapped[int] = mapped_column(ForeignKey("places.id"), index=True)
+    question: Mapped[str]
+    answer: Mapped[str]
+    said_at: Mapped[float]
+
+
+class ThingRow(Entry):
+    """An object at one spot. When it moves, it gets a new row and this one stays as history."""
+
+    __tablename__, noun = "things", "object"
+    __table_args__ = _indexes("things", "label", "seen_at", "x")
+    label: Mapped[str]
+    detected_as: Mapped[str]  # the label, unless someone has corrected that
+    shape: Mapped[dict] = mapped_column(JSON)
+    x: Mapped[float]
+    y: Mapped[float]
+    portable: Mapped[bool]
     missing: Mapped[bool] = mapped_column(default=False)
+    new_since: Mapped[float]  # one like it that was last seen before this may be the same one
+    room_id: Mapped[int | None]
 
     @property
     def body(self) -> Body:
@@ -74,32 +135,48 @@ class ThingRow(Row):
             "spot": body.spot.round(3).tolist(),
             "seen_from": [body.seen_from.x, body.seen_from.y, body.seen_from.yaw],
         }
+        self.x, self.y = body.centre.tolist()
+        self.portable = bool(max(*np.ptp(body.outline, axis=0), body.top - body.bottom) < PORTABLE)
+
+    def move(self, transform: Pose) -> None:
+        self.fill(self.body.moved(transform))
 
 
-class PlaceRow(Posed, Row):
-    __tablename__ = "places"
-    __table_args__ = NEVER_REUSE_IDS
-    site_id: Mapped[int] = mapped_column(ForeignKey("sites.id"), index=True)
-    label: Mapped[str]
-    description: Mapped[str]
-    seen_at: Mapped[float]
-    sign_pixels: Mapped[int | None]  # how large the sign that named it appeared, if one did
-    thing_id: Mapped[int | None] = mapped_column(ForeignKey("things.id"))
-    views: Mapped[list["ViewRow"]] = relationship(cascade="all, delete", order_by="ViewRow.id")
-    dialogue: Mapped[list["ExchangeRow"]] = relationship(
-        cascade="all, delete", order_by="ExchangeRow.id", lazy="selectin"
-    )
+class FactRow(Entry):
+    """What holds now. What was said before stays in the events."""
+
+    __tablename__, noun = "facts", "fact"
+    __table_args__ = _indexes("facts", "seen_at")
+    subject: Mapped[str]
+    relation: Mapped[str]
+    value: Mapped[str]
+    thing_id: Mapped[int | None] = mapped_column(ForeignKey("things.id"), index=True)
 
 
-class ViewRow(Row):
-    __tablename__ = "views"
-    place_id: Mapped[int] = mapped_column(ForeignKey("places.id"), index=True)
+class SceneRow(Posed, Entry):
+    __tablename__, noun = "scenes", "scene"
+    __table_args__ = _indexes("scenes", "seen_at", "x")
+    caption: Mapped[str]
+    objects: Mapped[list[str]] = mapped_column(JSON)
+    thing_ids: Mapped[list[int] | None] = mapped_column(JSON)  # None if a planner chose the view
+    room_id: Mapped[int | None]
+
+
+class SnapshotRow(Row):
+    __tablename__ = "snapshots"
+    id: Mapped[int] = mapped_column(ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True)
     jpeg: Mapped[bytes]
 
 
-class ExchangeRow(Row):
-    __tablename__ = "exchanges"
-    place_id: Mapped[int] = mapped_column(ForeignKey("places.id"), index=True)
-    question: Mapped[str]
-    answer: Mapped[str]
-    said_at: Mapped[float]
+class EventRow(Posed, Entry):
+    __tablename__, noun = "events", "event"
+    __table_args__ = _indexes("events", "seen_at", "kind")
+    kind: Mapped[str]
+    subject: Mapped[str]
+    detail: Mapped[str]
+    outcome: Mapped[str]
+    thing_id: Mapped[int | None]
+    room_id: Mapped[int | None]
+
+
+LOCATED = (PlaceRow, ThingRow, SceneRow, EventRow)

@@ -1,99 +1,80 @@
 """The memory service."""
 
-import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Protocol, TypeVar
 
-from sqlalchemy import select, union
-from sqlalchemy.exc import DatabaseError
-from sqlalchemy.orm import Session
-
+from evolife.config import Config
 from evolife.errors import Failure
-from evolife.geometry import Pose
-from evolife.mapping.grid import FREE, Grid
-from evolife.memory.database import open_database
-from evolife.memory.recognition import Match, Recognition
-from evolife.memory.records import Exchange, Place, Recollection, Thing
-from evolife.memory.schema import PlaceRow, SiteRow, ThingRow
-from evolife.memory.store import SiteStore
-from evolife.perception.objects import Sighting, is_door
+from evolife.geometry import Array, Pose
+from evolife.mapping.scan import Scan
+from evolife.memory import barriers, events, facts, forgetting, places, recall, scenes, things
+from evolife.memory.database import Database
+from evolife.memory.meaning import load_meaning
+from evolife.memory.pictures import PictureBudget
+from evolife.memory.pointing import meant
+from evolife.memory.records import Event, Exchange, Fact, Place, Query, Recollection, Scene, Thing
+from evolife.memory.schema import PlaceRow, SceneRow, SnapshotRow, ThingRow
+from evolife.memory.site import Site
+from evolife.memory.sites import all_sites
+from evolife.memory.whereabouts import OnMatch, Whereabouts
+from evolife.perception.frame import Frame
+from evolife.perception.objects import Sighting
 from evolife.perception.service import Keyframe
 from evolife.ports import Sensors
-from evolife.words import relevance, same_name, without_owner, words
+from evolife.words import words
 
-SAVE_MAP_EVERY = 2.0  # metres
-INTO_ROOM = 0.9  # a door sign names the spot this far behind it
-SHORTEST_SIGN = 0.15  # a shorter piece does not show which way its wall runs
-Named = TypeVar("Named", Place, Thing)
-
-
-class Memory(Protocol):
-    def note(self, sightings: Sequence[Sighting]) -> list[Thing]:
-        """The object that each sighting is a view of."""
-
-    def remember(
-        self,
-        label: str,
-        description: str,
-        pose: Pose,
-        views: Sequence[bytes],
-        dialogue: Sequence[Exchange],
-        thing_id: int,
-    ) -> Place: ...
-
-    def record(self, exchange: Exchange, pose: Pose) -> None: ...
-
-    def recall(self, query: str, since: float) -> Recollection:
-        """What matches `query`, best first. An empty query matches everything."""
-
-    def place(self, place_id: int) -> Place: ...
-
-    def picture(self, place_id: int) -> bytes:
-        """A place's newest view as a JPEG, or nothing if it has none."""
-
-    def thing(self, thing_id: int) -> Thing: ...
-
-    def mark_missing(self, thing_id: int) -> None: ...
+SAVE_EVERY_METRES, SAVE_EVERY_SECONDS = 2.0, 10.0
 
 
 class MemoryService:
     """Until the robot recognises a saved site, it reads and writes only a provisional one."""
 
     def __init__(
-        self, path: Path, sensors: Sensors, on_match: Callable[[Grid | None, Pose], None]
+        self,
+        config: Config,
+        sensors: Sensors,
+        on_match: OnMatch,
+        on_barriers: Callable[[list[Pose]], None],
+        clock: Callable[[], float] = time.time,
     ) -> None:
-        """`on_match` gets the saved map in today's frame, and the pose of the site's frame."""
-        self._engine = open_database(path)
-        self._sensors, self._on_match = sensors, on_match
-        self._woke_at = time.time()
-        self._provisional: int | None = None
-        self._match: Match | None = None
-        self._saved_at: Pose | None = None
-        self._recognition = Recognition(self._saved_maps)
+        self._database = Database(Path(config.memory).expanduser(), "robot")
+        self._sensors, self._on_barriers = sensors, on_barriers
+        self._where = Whereabouts(self._database, sensors, clock, on_match, config.site.strip())
+        self._pictures = PictureBudget(config.picture_megabytes * 1e6)
+        self._absences = things.Absences()
+        self._barred_for = config.locked_door_hours * 3600
+        self._barriers: list[Pose] = []
+        self._robot = Pose()
+        self._saved: Frame | None = None
+        self._meaning = load_meaning(config.meaning_model)
+        if self._meaning:
+            with self._database.transaction(write=False) as session:
+                for row in all_sites(session):
+                    self._meaning.learn(recall.names(Site(session, row.id, 0.0)))
 
     def add_keyframe(self, keyframe: Keyframe) -> None:
-        self._recognition.update(self._sensors.scan())
-        if self._recognition.match is not self._match:
-            self._follow(self._recognition.match)
-        with self._store() as store:
-            store.note([sighting for sighting in keyframe.sightings if sighting.label != "sign"])
-            new_place = False
-            for sign in keyframe.sightings:
-                if sign.text.strip() and (face := sign.body.face)[1] >= SHORTEST_SIGN:
-                    pose = face[0] @ Pose(INTO_ROOM)
-                    pixels = (sign.box.right - sign.box.left) * (sign.box.bottom - sign.box.top)
-                    new_place |= store.read_sign(sign.text, pose, pixels, keyframe.picture)
-            moved = self._saved_at.distance_to(keyframe.pose.xy) if self._saved_at else math.inf
-            if new_place or moved > SAVE_MAP_EVERY:
-                self._save_map(store)
-                self._saved_at = keyframe.pose
+        frame, scan, picture = keyframe.frame, self._sensors.scan(), keyframe.picture
+        self._robot = frame.pose
+        self._where.update(scan)
+        signs = [one for one in keyframe.sightings if one.label == "sign"]
+        with self._where.site() as site:
+            rows = things.note(site, [one for one in keyframe.sightings if one.label != "sign"])
+            if not self._where.recognition.doubtful:
+                self._absences.update(site, frame, {row.id for row in rows})
+            new_places = [places.read_sign(site, sign, picture) for sign in signs]
+            read = [sign.text for sign in signs if sign.text.strip()]
+            kept = scenes.consider(site, frame.pose, rows, read, picture)
+            self._pictures.spend(site.session, len(picture) * (kept + len(read)))
+            if any(new_places) or self._save_is_due(frame):
+                self._where.save_map(site, frame.pose)
+                self._saved = frame
+            self._bar(site, scan)
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:
-        with self._store() as store:
-            return store.note(sightings)
+        with self._where.site() as site:
+            return [things.as_thing(site, row) for row in things.note(site, sightings)]
 
     def remember(
         self,
@@ -106,114 +87,100 @@ class MemoryService:
     ) -> Place:
         if not words(label):
             raise Failure("invalid", "A place needs a label with a word in it.")
-        with self._store() as store:
-            self._save_map(store)
-            return store.name_place(label.strip(), description, pose, views, dialogue, thing_id)
+        label = " ".join(label.split())
+        with self._where.site() as site:
+            row = places.remember(site, label, description, pose, views, dialogue, thing_id)
+            self._pictures.spend(site.session, sum(map(len, views)))
+            self._where.save_map(site, pose)
+            return places.as_place(site, row)
 
-    def record(self, exchange: Exchange, pose: Pose) -> None:
-        with self._store() as store:
-            store.record(exchange, pose)
+    def keep_scene(self, caption: str, objects: Sequence[str], pose: Pose, picture: bytes) -> Scene:
+        with self._where.site() as site:
+            row = scenes.keep(site, caption, objects, pose, picture)
+            self._pictures.spend(site.session, len(picture))
+            return scenes.as_scene(site, row)
 
-    def recall(self, query: str, since: float) -> Recollection:
-        with self._store() as store:
-            places = _ranked(store.places(since), query)
-            things = _ranked(store.things(since), query)
-            elsewhere = bool(query) and not self._match and self._known_elsewhere(store, query)
-            return Recollection(places, things, self._match is not None, elsewhere, store.now)
+    def tell(self, fact: Fact, correction: bool, pose: Pose) -> Fact:
+        with self._where.site() as site:
+            return facts.as_fact(site, facts.tell(site, fact, correction, pose))
 
-    def place(self, place_id: int) -> Place:
-        with self._store() as store:
-            return store.place(place_id)
-
-    def picture(self, place_id: int) -> bytes:
-        with self._store() as store:
-            return store.picture(place_id)
-
-    def thing(self, thing_id: int) -> Thing:
-        with self._store() as store:
-            return store.thing(thing_id)
+    def record(self, event: Event) -> None:
+        with self._where.site() as site:
+            events.record(site, event)
+            if event.kind == "dialogue":
+                places.bind(site, Exchange(event.detail, event.outcome), event.pose)
+            if event.kind == "action" and self._where.match:
+                places.visit(site, event.pose)
+            if event.kind == "blocked":
+                self._bar(site)
 
     def mark_missing(self, thing_id: int) -> None:
-        with self._store() as store:
-            store.mark_missing(thing_id)
+        with self._where.site() as site:
+            things.mark_missing(site, site.row(ThingRow, thing_id))
+
+    def forget(self, handle: str) -> None:
+        with self._where.site() as site:
+            forgetting.forget(site, handle)
+            self._bar(site)
+        forgetting.scrub(self._database)
+
+    def recall(self, query: Query) -> Recollection:
+        with self._where.site(write=False) as site:
+            found = recall.recall(site, query, self._robot, self._meaning)
+            if self._where.match:
+                return replace(found, recognised=True)
+            return replace(
+                found, elsewhere=bool(query.text) and recall.known_elsewhere(site, query.text)
+            )
+
+    def news(self, since: float) -> Recollection:
+        with self._where.site(write=False) as site:
+            return replace(recall.news(site, since), recognised=self._where.match is not None)
+
+    def answers(self, subject: str, pose: Pose) -> list[Event]:
+        with self._where.site(write=False) as site:
+            return events.answers(site, subject, pose)
+
+    def place(self, place_id: int) -> Place:
+        with self._where.site(write=False) as site:
+            return places.as_place(site, site.row(PlaceRow, place_id))
+
+    def thing(self, thing_id: int) -> Thing:
+        with self._where.site(write=False) as site:
+            row = site.row(ThingRow, thing_id)
+            return things.as_thing(site, row, things.certainty(site, row), things.where(site, row))
+
+    def scene(self, scene_id: int) -> Scene:
+        with self._where.site(write=False) as site:
+            return scenes.as_scene(site, site.row(SceneRow, scene_id))
+
+    def picture(self, handle: str) -> bytes:
+        letter, key = forgetting.parse_handle(handle, "PS")
+        with self._where.site(write=False) as site:
+            if letter == "P":
+                return b"".join(view.jpeg for view in site.row(PlaceRow, key).views[-1:])
+            snapshot = site.session.get(SnapshotRow, site.row(SceneRow, key).id)
+            return snapshot.jpeg if snapshot else b""
+
+    def you_are_here(self, where: str, at: Sequence[Array]) -> bool:
+        self._where.update(self._sensors.scan())
+        with self._where.site(write=False) as site:
+            within = meant(site.session, where, at, None if self._where.match else site.id)
+        self._where.recognition.suggest(within)
+        self._where.follow()
+        return self._where.match is not None
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._database.close()
 
-    @contextmanager
-    def _transaction(self) -> Iterator[Session]:
-        try:
-            with Session(self._engine, autoflush=False) as session, session.begin():
-                yield session
-        except DatabaseError as error:
-            raise Failure("unavailable", f"The memory file failed: {error.orig}.") from None
+    def _save_is_due(self, frame: Frame) -> bool:
+        last = self._saved
+        far = last is None or last.pose.distance_to(frame.pose.xy) > SAVE_EVERY_METRES
+        return far or abs(frame.stamp - (last or frame).stamp) > SAVE_EVERY_SECONDS
 
-    @contextmanager
-    def _store(self) -> Iterator[SiteStore]:
-        if self._match:
-            site_id, to_site = self._match.site_id, self._match.to_site
-        else:
-            site_id, to_site = self._provisional or self._begin_site(), Pose()
-        with self._transaction() as session:
-            yield SiteStore(session, site_id, to_site, time.time(), self._woke_at)
-
-    def _begin_site(self) -> int:
-        site = SiteRow(name=time.strftime("Site of %Y-%m-%d %H:%M:%S"), seen_at=time.time())
-        site.draw(self._sensors.map())
-        with self._transaction() as session:
-            session.add(site)
-            session.flush()
-            site_id = site.id
-        self._provisional = site_id
-        return site_id
-
-    def _saved_maps(self) -> dict[int, Grid]:
-        with self._transaction() as session:
-            return {site.id: site.grid for site in session.scalars(select(SiteRow))}
-
-    def _follow(self, match: Match | None) -> None:
-        """Moves to the site that was just recognised, refitted or lost."""
-        if match is None:
-            self._match = None
-            self._on_match(None, Pose())
-            return
-        with self._transaction() as session:
-            store = SiteStore(session, match.site_id, match.to_site, time.time())
-            if self._provisional:
-                store.absorb(self._provisional)
-                session.flush()
-            doors = [thing for thing in store.things() if is_door(thing.label)]
-        self._match, self._provisional = match, None
-        to_map = match.to_site.inverse()
-        grid = match.saved_map.holding(match.saved_map.cells.copy()).moved(to_map)
-        for door in doors:  # shut when it was saved, which says little about today
-            grid.cells[grid.span(door.body.outline, 0.1)] = FREE
-        self._on_match(grid, to_map)
-
-    def _save_map(self, store: SiteStore) -> None:
-        if self._recognition.doubtful:
-            return
-        today = self._sensors.map().moved(store.to_site)
-        site = store.session.get_one(SiteRow, store.site_id)
-        site.draw(self._match.saved_map.overlaid(today) if self._match else today)
-        site.seen_at = store.now
-
-    def _known_elsewhere(self, store: SiteStore, query: str) -> bool:
-        tables = (PlaceRow, ThingRow)
-        labels = union(*(select(t.label).where(t.site_id != store.site_id) for t in tables))
-        names = (query, without_owner(query))
-        found = store.session.scalars(labels)
-        return any(same_name(label, name) for label in found for name in names)
-
-
-def _ranked(records: list[Named], query: str) -> list[Named]:
-    """Best match first, and the newest of equals."""
-
-    def score(record: Named) -> float:
-        if not query:
-            return 1.0
-        described = isinstance(record, Place) and relevance(query, record.description) == 1
-        return relevance(record.label, query) + relevance(query, record.label) + 0.1 * described
-
-    scored = [(score(record), record.seen_at, record) for record in records]
-    return [record for match, _, record in sorted(scored, key=lambda s: s[:2])[::-1] if match]
+    def _bar(self, site: Site, scan: Scan | None = None) -> None:
+        site.session.flush()
+        poses = barriers.standing(site, self._barred_for, scan)
+        if poses != self._barriers:
+            self._barriers = poses
+            self._on_barriers(poses)

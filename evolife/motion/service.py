@@ -27,6 +27,7 @@ class Move:
     status: Status
     pose: Pose
     driven: float
+    barriers: list[Pose]  # what blocked it, if that is known
 
 
 class Motion(Protocol):
@@ -45,6 +46,7 @@ class Trip:
         self._base, self._sensors, self._limit, self._cancel = base, sensors, limit, cancel
         self.pose = sensors.pose()
         self.driven = 0.0
+        self.barriers: list[Pose] = []
 
     def measure(self) -> None:
         pose = self._sensors.pose()
@@ -128,7 +130,7 @@ class MotionService:
         finally:
             self._base.stop()
         trip.measure()
-        return Move(status, trip.pose, trip.driven)
+        return Move(status, trip.pose, trip.driven, trip.barriers)
 
     def _drive_to(self, goal: Goal, trip: Trip) -> Status:
         setbacks, waited = 0, False
@@ -140,11 +142,12 @@ class MotionService:
             # Nav2 reports success well short of a goal that it cannot reach, so we measure.
             arrived = ending == "arrived" and trip.pose.distance_to(route.leg.xy) <= AT_GOAL
             if arrived and route.last_leg:
-                if not route.blocked:
+                if not route.barriers:
                     if goal.reach and goal.gap_from(trip.pose.xy) > goal.reach + STOPS_SHORT:
                         self._creep(route.leg, trip)
                     return "ok"
                 if waited:
+                    trip.barriers = route.barriers
                     return "blocked"
                 waited = True
                 for _ in range(round(DOOR_PATIENCE / TICK)):

@@ -1,7 +1,7 @@
 """An RGB-D frame, and the geometry between its pixels and the map."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -47,6 +47,13 @@ class Frame:
         sample = self.depth[::8, ::8]
         if (sample > 100).sum() > (sample > 0).sum() / 2:
             raise Failure("unavailable", "Depth is implausibly far. Floats must be in metres.")
+
+    def thinned(self, columns: int) -> "Frame":
+        """With every so many pixels, and about `columns` across."""
+        step = max(1, self.depth.shape[1] // columns)
+        rgb, depth = (image[::step, ::step].copy() for image in (self.rgb, self.depth))
+        lens = Lens(*(value / step for value in astuple(self.lens)))
+        return replace(self, rgb=rgb, depth=depth, lens=lens)
 
     def points(self, mask: Array, at_most: int = 10**9) -> Array:
         """The map positions of the pixels in `mask` that have a usable depth."""

@@ -19,6 +19,7 @@ VOXELS_ACROSS = 12
 CLUSTER_GAP = 0.1
 FLOOR_TOLERANCE = 0.04
 MOST_POINTS = 1500
+CLEAR_SIGHT = 3.5
 SLACK = 0.05  # how far a second measurement of a surface may stray from the first
 
 Verdict = Literal["present", "gone", "hidden", "walled_off", "out_of_view"]
@@ -150,10 +151,7 @@ def check(frame: Frame, body: Body) -> Verdict:
     over = np.array([[*point, frame.camera[2, 3] + 0.25] for point in (nearest, body.spot[:2])])
     if (frame.gap_behind(over) < -2 * SLACK).all():
         return "walled_off"
-    points = frame.points(np.ones(frame.depth.shape, bool))
-    # The lowest slice is left out: it holds the floor or the table that the object stood on.
-    points = points[(points[:, 2] > body.bottom + SLACK / 2) & (points[:, 2] < body.top + SLACK)]
-    if shapely.contains_xy(body.footprint.buffer(SLACK / 2), *points[:, :2].T).sum() >= 8:
+    if _points_in(frame, body, SLACK / 2) >= 8:
         return "present"
     gap = frame.gap_behind(body.spot[None])[0]
     if np.isnan(gap):
@@ -162,6 +160,24 @@ def check(frame: Frame, body: Body) -> Verdict:
         return "hidden"
     flat = body.top - body.bottom < SLACK
     return "present" if flat and gap < 2 * SLACK else "gone"
+
+
+def seen_empty(frame: Frame, body: Body) -> bool:
+    """Stricter than `check`, for a glance in passing, with the robot placed a little wrongly."""
+    depth = float(frame.project(body.spot)[1])
+    if not 0 < depth < CLEAR_SIGHT or not frame.gap_behind(body.spot[None])[0] > 3 * SLACK:
+        return False
+    smallest = min(body.top - body.bottom, float(np.ptp(body.outline, axis=0).max()))
+    if smallest < max(2 * SLACK, 4 * depth / frame.lens.fx):
+        return False
+    return _points_in(frame, body, 3 * SLACK) == 0
+
+
+def _points_in(frame: Frame, body: Body, margin: float) -> int:
+    points = frame.points(np.ones(frame.depth.shape, bool))
+    # The lowest slice is left out: it holds the floor or the table that the object stood on.
+    points = points[(points[:, 2] > body.bottom + SLACK / 2) & (points[:, 2] < body.top + SLACK)]
+    return int(shapely.contains_xy(body.footprint.buffer(margin), *points[:, :2].T).sum())
 
 
 def _hull(points: Array) -> Array:

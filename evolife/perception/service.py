@@ -21,6 +21,7 @@ from evolife.perception.objects import Body, Sighting, Verdict
 from evolife.ports import Sensors
 
 KEYFRAME_DISTANCE = 0.5
+KEYFRAME_COLUMNS = 160
 FRAMES_TO_MISS = 3  # one bad frame must not make the robot forget an object
 KEPT_VIEWS = 24
 
@@ -40,8 +41,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Keyframe:
-    stamp: float
-    pose: Pose
+    frame: Frame  # thinned
     sightings: list[Sighting]
     seen: Grid
     picture: bytes
@@ -118,9 +118,8 @@ class PerceptionService:
         seen = coverage(frame, self._robot.height)
         self._last_keyframe = frame.pose
         self._half_view = math.atan(frame.rgb.shape[1] / 2 / frame.lens.fx)
-        self._on_keyframe(
-            Keyframe(frame.stamp, frame.pose, sightings, seen, jpeg.encode(frame.rgb))
-        )
+        thinned = frame.thinned(KEYFRAME_COLUMNS)
+        self._on_keyframe(Keyframe(thinned, sightings, seen, jpeg.encode(frame.rgb)))
         return frame, sightings
 
     def _sightings(self, frame: Frame) -> Iterator[Sighting]:

@@ -1,8 +1,8 @@
 """The whole robot in one process: the five services and the agent, on the simulator."""
 
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Self
 
 from evolife.agent.loop import Agent
@@ -63,16 +63,20 @@ class EmbeddedRobot:
         world: World,
         config: Config,
         person: Callable[[Simulator], Person] = SimulatedPerson,
+        woke_at: float | None = None,
     ) -> None:
+        """With `woke_at`, a Unix time, the calendar runs on from then by the simulator's clock."""
         with ExitStack() as stack:
             self.simulator = simulator = Simulator(world)
             stack.callback(simulator.close)
             self.person = person(simulator)
             waypoints = WaypointsService(simulator, config.robot)
             memory = MemoryService(
-                Path(config.memory).expanduser(),
+                config,
                 simulator,
                 lambda grid, _: waypoints.set_remembered_map(grid),
+                waypoints.set_barriers,
+                time.time if woke_at is None else lambda: woke_at + simulator.time,
             )
             stack.callback(memory.close)
 

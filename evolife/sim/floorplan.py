@@ -96,7 +96,7 @@ class FloorPlan:
     def shortest_path(
         self, start: Array, targets: Sequence[Target], reach: float = REACH
     ) -> Array | None:
-        """To the nearest spot that counts as arrived. Shut doors count as open."""
+        """To the nearest spot that counts as arrived. Only locked doors count as shut."""
         if self.arrived(start[None], targets, reach)[0]:
             return np.array([start, start])
         costmap, cells = self._costmap
@@ -119,6 +119,10 @@ class FloorPlan:
         grid = Grid.around(np.reshape(self.floor.bounds, (2, 2)), 0.2)
         centres = grid.centres(*np.indices(grid.cells.shape))
         fits = shapely.contains_xy(self.standing_room, centres[..., 0], centres[..., 1])
+        for way in self.doorways:
+            if way.door.shut and way.door.locked:
+                barred = way.leaf.buffer(ROBOT_RADIUS)
+                fits &= ~shapely.contains_xy(barred, centres[..., 0], centres[..., 1])
         return Costmap(grid, np.where(fits, 1.0, np.inf)), centres[fits]
 
     def _own_floor(self, room: Room) -> shapely.Geometry:

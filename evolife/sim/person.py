@@ -46,6 +46,9 @@ class SimulatedPerson:
         if luck < manner.silent:
             return None
         pose, said = self._simulator.true_pose, words(question)
+        if "where i am" in " ".join(said) or "where am i" in " ".join(said):
+            room = self._plan.room_at(pose.xy)
+            return f"You are in {room.spoken}." if room else "Sorry, I cannot tell you."
         targets = self._targets or self._mentioned(question)
         path = self._way(pose, targets) if targets else None
         opened = self._open_door(pose, path) if {"open", "unlock"} & set(said) else ""

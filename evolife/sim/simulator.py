@@ -25,7 +25,8 @@ class Simulator:
         self.shut = self.plan.shut_at_first
         if not self.plan.fits(self.true_pose.xy, self.shut):
             raise InputError(f"The robot does not fit at its start, {list(world.start.at)}.")
-        self.time = 0.0
+        self.time = self.driven = 0.0
+        self._odom = Pose()
         self._to_map = self.true_pose.inverse()
         self._track = [self.true_pose.xy]
         self._noise = np.random.default_rng(0)
@@ -47,7 +48,7 @@ class Simulator:
             return
         moved = self.true_pose @ half_turn @ Pose(distance) @ half_turn
         if not distance or self.plan.fits(moved.xy, self.shut):
-            self.true_pose = moved
+            self.true_pose, self.driven = moved, self.driven + abs(distance)
         else:
             self.true_pose = Pose.at(self.true_pose.xy, moved.yaw)
         self._ranges = self._view = None
@@ -70,6 +71,20 @@ class Simulator:
         for doorway in doorways:
             self.set_door(doorway, shut)
 
+    def carry_to(self, true_pose: Pose) -> None:
+        """Odometry feels nothing, so the robot's pose stays as it was. SLAM starts a new map."""
+        self._to_map, self.true_pose = self.pose() @ true_pose.inverse(), true_pose
+        self._track, self._grid = [true_pose.xy], Grid.around(self.pose().xy[None], 1.0)
+        self._doors_moved()
+
+    def correct_slam(self, jump: Pose) -> None:
+        """Moves the map and the robot on it, as a loop closure does around the robot."""
+        self._to_map, self._odom = jump @ self._to_map, jump @ self._odom
+        moved = self._grid.moved(jump)
+        layout = Grid.around(moved.corners)
+        self._grid = layout.holding(moved.onto(layout))
+        self._doors_moved()
+
     def take_track(self) -> Array:
         """The true path since the last call, in the world frame."""
         track, self._track = np.array(self._track), [self.true_pose.xy]
@@ -77,6 +92,9 @@ class Simulator:
 
     def pose(self) -> Pose:
         return self._to_map @ self.true_pose
+
+    def odom(self) -> Pose:
+        return self._odom
 
     def ranges(self) -> Array:
         if self._ranges is None:

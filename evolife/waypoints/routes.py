@@ -9,11 +9,13 @@ from evolife.errors import Failure
 from evolife.geometry import Array, Pose, densify, heading, length, mileage, norm
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.grid import UNKNOWN, dilate
+from evolife.perception.frame import MAX_DEPTH
 from evolife.waypoints.goals import Goal, arrival_cells
 from evolife.waypoints.working_map import Snapshot
 
 UNKNOWN_COST = 4.0
 BARRIER_COST = 30.0  # crossing a shut door then costs as much as a detour of about 15 m
+LOCKED_COST = 600.0  # and a door that would not open is tried only where no other way is known
 STAND_OFF = 0.5  # from where a barrier would be touched
 SHORTEST_LEG, LONGEST_LEG = 0.6, 2.0
 REPLAN_AFTER = 4.0
@@ -26,7 +28,7 @@ class Route:
     points: Array
     leg: Pose  # the next goal for Nav2
     last_leg: bool
-    blocked: bool  # the points end in front of something that is in the way
+    barriers: list[Pose]  # what the points end in front of, if anything; x runs through it
 
 
 class Router:
@@ -39,8 +41,10 @@ class Router:
 
     def route(self, snapshot: Snapshot, pose: Pose, goal: Goal) -> Route:
         costmap = _hopeful(snapshot)
-        ends = arrival_cells(snapshot, costmap.reachable(pose.xy), goal)
         path = self._rest_of_path(costmap, pose, goal)
+        if path is not None and pose.distance_to(path[-1]) > MAX_DEPTH + goal.reach:
+            return _cut(snapshot.costmap, path, pose, goal)  # nothing new has been seen of its end
+        ends = arrival_cells(snapshot, costmap.reachable(pose.xy), goal)
         if path is None or not dilate(ends)[costmap.grid.index(path[-1])]:
             path = costmap.cheapest(pose.xy, ends)
             if path is None:
@@ -56,7 +60,7 @@ class Router:
         here = int(gaps.argmin())
         rest = self._path[here:]
         before, now = self._costs[here:], costmap.at(rest)
-        changed = (now > 2 * before) | ((before == BARRIER_COST) & (now < BARRIER_COST))
+        changed = (now > 2 * before) | ((before >= BARRIER_COST) & (now < before))
         if changed.any() or gaps[here] > STRAYED or here * SPACING > REPLAN_AFTER:
             return None
         return np.vstack([pose.xy, rest])
@@ -66,7 +70,8 @@ def _hopeful(snapshot: Snapshot) -> Costmap:
     """Lets a route try unknown floor, and ask at a door, when the known way is far longer."""
     cost = snapshot.costmap.cost.copy()
     cost[snapshot.grid.cells == UNKNOWN] *= UNKNOWN_COST
-    cost[snapshot.openable & np.isinf(cost)] = BARRIER_COST
+    shut = snapshot.openable & np.isinf(cost)
+    cost[shut] = np.where(snapshot.barred[shut], LOCKED_COST, BARRIER_COST)
     return Costmap(snapshot.grid, cost)
 
 
@@ -75,7 +80,8 @@ def _cut(now: Costmap, path: Array, pose: Pose, goal: Goal) -> Route:
     closed = np.isinf(now.at(path)) & (mileage(path) > 2 * SPACING)
     # One closed point is a corner that smoothing grazed. A barrier is deeper than that.
     barrier = np.flatnonzero(closed[:-2] & closed[1:-1] & closed[2:])
-    if len(barrier):
+    barriers = [_middle(path, closed, first) for first in barrier[:1]]
+    if barriers:
         facing = path[min(barrier[0] + 8, len(path) - 1)]
         path = _up_to_barrier(now, path[: barrier[0]], facing)
     elif goal.reach:
@@ -92,7 +98,13 @@ def _cut(now: Costmap, path: Array, pose: Pose, goal: Goal) -> Route:
     ahead = facing if last else path[min(end + 6, len(path) - 1)]
     yaw = heading(ahead - path[end]) if norm(ahead - path[end]) > 0.1 or not last else pose.yaw
     bends = shapely.get_coordinates(shapely.LineString([path[0], *path]).simplify(0.005))
-    return Route(bends, Pose.at(path[end], yaw), last, bool(len(barrier)))
+    return Route(bends, Pose.at(path[end], yaw), last, barriers)
+
+
+def _middle(path: Array, closed: Array, first: int) -> Pose:
+    """Of the closed stretch that starts at `first`."""
+    last = min(first + int(np.argmin(np.append(closed[first:], False))), len(path) - 1)
+    return Pose.at((path[first - 1] + path[last]) / 2, heading(path[last] - path[first - 1]))
 
 
 def _up_to_barrier(now: Costmap, path: Array, inside: Array) -> Array:

@@ -51,11 +51,15 @@ class WaypointsService:
 
     def add_keyframe(self, keyframe: Keyframe) -> None:
         self._map.add(keyframe)
-        if not self._trail or keyframe.pose.distance_to(self._trail[-1]) > 0.1:
-            self._trail.append(keyframe.pose.xy)
+        pose = keyframe.frame.pose
+        if not self._trail or pose.distance_to(self._trail[-1]) > 0.1:
+            self._trail.append(pose.xy)
 
     def set_remembered_map(self, grid: Grid | None) -> None:
         self._map.remember(grid)
+
+    def set_barriers(self, barriers: list[Pose]) -> None:
+        self._map.barriers = barriers
 
     def candidates(self, since: float) -> list[Candidate]:
         snapshot, pose = self._now()

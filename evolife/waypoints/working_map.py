@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evolife.geometry import Array, norm
+from evolife.geometry import Array, Pose, densify, norm
 from evolife.mapping.costmap import Costmap
-from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate, distance_from
+from evolife.mapping.grid import FREE, OCCUPIED, SHUT, UNKNOWN, Grid, dilate, distance_from
 from evolife.mapping.scan import Scan
 from evolife.perception.coverage import LOW, TALL
 from evolife.perception.frame import MAX_DEPTH
@@ -15,6 +15,7 @@ from evolife.perception.service import Keyframe
 BORDER = 2.0  # unknown floor kept around the maps, so that a goal just beyond them has a route
 BLIND_SPOT = 1.3  # the floor this near is below the camera's view, and counts as looked at
 CLOSE_LOOK = 2.5
+BARRIER_WIDTH = 2.0
 NEVER = -1.0
 
 
@@ -26,6 +27,7 @@ class Snapshot:
     costmap: Costmap  # of what is in the way now; it takes unknown floor for free
     clearance: Array
     openable: Array  # shut doors, and floor that was once seen to be open
+    barred: Array  # around the doors that would not open
     walls: Array  # what the camera saw to be tall
     looked: Array
     looked_closely_at: Array
@@ -34,6 +36,7 @@ class Snapshot:
 class WorkingMap:
     def __init__(self, radius: float) -> None:
         self._radius = radius
+        self.barriers: list[Pose] = []  # remembered, each with x running through it
         self._layout: Grid | None = None
         self._remembered: Grid | None = None
         self._depth = np.zeros((1, 1), np.uint8)
@@ -44,24 +47,27 @@ class WorkingMap:
 
     def remember(self, grid: Grid | None) -> None:
         """Sets the saved map of this site, in today's frame."""
-        self._remembered = grid
+        self._remembered = None
         self._was_open[:] = 0
         if grid is not None:
-            layout = self._cover(grid.corners)
-            self._was_open[self._roomy(grid.onto(layout))] = 1
+            layout, shut = self._cover(grid.corners), grid.cells == SHUT
+            self._remembered = grid.holding(np.where(shut, np.int8(OCCUPIED), grid.cells))
+            at_its_most_open = grid.holding(np.where(shut, np.int8(FREE), grid.cells))
+            self._was_open[self._roomy(at_its_most_open.onto(layout))] = 1
 
     def add(self, keyframe: Keyframe) -> None:
         layout = self._cover(keyframe.seen.corners)
-        span = layout.span(np.vstack([keyframe.seen.corners, keyframe.pose.xy]), BLIND_SPOT)
+        robot = keyframe.frame.pose.xy
+        span = layout.span(np.vstack([keyframe.seen.corners, robot]), BLIND_SPOT)
         window = layout.part(span)
         seen = keyframe.seen.onto(window)
-        ranges = norm(window.centres(*np.indices(seen.shape)) - keyframe.pose.xy)
+        ranges = norm(window.centres(*np.indices(seen.shape)) - robot)
         looked = (seen != UNKNOWN) | (ranges < BLIND_SPOT)
         for layer, kind in ((self._depth, LOW), (self._walls, TALL)):
             layer[span][seen == FREE] = 0
             layer[span][(seen == kind) | (seen == OCCUPIED)] = 1
         self._looked[span][looked] = 1
-        self._looked_closely_at[span][looked & (ranges < CLOSE_LOOK)] = keyframe.stamp
+        self._looked_closely_at[span][looked & (ranges < CLOSE_LOOK)] = keyframe.frame.stamp
         for sighting in keyframe.sightings:
             if sighting.is_door:
                 middle, width = sighting.body.face
@@ -85,6 +91,7 @@ class WorkingMap:
         grid.cells[overhangs] = OCCUPIED
         nearby = grid.span(robot, MAX_DEPTH)
         self._was_open[nearby][self._roomy(grid.cells[nearby])] = 1
+        barred = self._bar(grid)
         if self._remembered is not None:
             np.copyto(grid.cells, self._remembered.onto(layout), where=grid.cells == UNKNOWN)
         underfoot = grid.cells[grid.span(robot, self._radius / 2)]
@@ -92,7 +99,20 @@ class WorkingMap:
         costmap, clearance = Costmap.inflate(grid, self._radius, robot)
         openable = self._was_open.view(bool) & ~overhangs
         walls, looked = self._walls.view(bool), self._looked.view(bool)
-        return Snapshot(grid, costmap, clearance, openable, walls, looked, self._looked_closely_at)
+        layers = (openable, barred, walls, looked, self._looked_closely_at)
+        return Snapshot(grid, costmap, clearance, *layers)
+
+    def _bar(self, grid: Grid) -> Array:
+        """Shuts each remembered barrier, unless it has been seen today."""
+        barred = np.zeros(grid.cells.shape, bool)
+        for barrier in self.barriers:
+            barred[grid.span(barrier.xy, BARRIER_WIDTH / 2)] = True
+            across = barrier.apply(np.array([[0, -0.5], [0, 0.5]]) * BARRIER_WIDTH)
+            leaf = grid.index(densify(across, grid.resolution / 2))
+            grid.cells[leaf] = np.where(grid.cells[leaf] == UNKNOWN, OCCUPIED, grid.cells[leaf])
+            way = barrier.apply(np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]]) * (0.5, 0.05))
+            grid.holding(self._was_open).fill(way, 1)
+        return barred
 
     def _roomy(self, cells: Array) -> Array:
         closed = np.pad(cells != FREE, 1, constant_values=True)

@@ -1,7 +1,6 @@
 """The memory node."""
 
-from pathlib import Path
-
+from geometry_msgs.msg import PoseArray
 from nav_msgs.msg import OccupancyGrid
 from tf2_ros import TransformBroadcaster
 
@@ -9,7 +8,7 @@ from evolife.geometry import Pose
 from evolife.mapping.grid import Grid
 from evolife.memory.service import MemoryService
 from evolife_ros import graph, interfaces
-from evolife_ros.convert import from_message, grid_message, stamp_at, stamped
+from evolife_ros.convert import from_message, grid_message, pose_message, stamp_at, stamped
 from evolife_ros.msg import Keyframe
 from evolife_ros.node import LATCHED, Node
 from evolife_ros.sensors import LIDAR_AND_MAP, RosSensors
@@ -21,6 +20,7 @@ SITE_FRAME_PERIOD = 1.0
 def build(node: Node) -> None:
     map_frame = node.config.robot.map_frame
     maps = node.create_publisher(OccupancyGrid, graph.REMEMBERED_MAP, LATCHED)
+    barriers = node.create_publisher(PoseArray, graph.BARRIERS, LATCHED)
     broadcaster = TransformBroadcaster(node)
     site: Pose | None = None
 
@@ -31,13 +31,18 @@ def build(node: Node) -> None:
         message.header.frame_id, message.header.stamp = map_frame, stamp_at(node.now())
         maps.publish(message)
 
+    def on_barriers(poses: list[Pose]) -> None:
+        message = PoseArray(poses=[pose_message(pose) for pose in poses])
+        message.header.frame_id, message.header.stamp = map_frame, stamp_at(node.now())
+        barriers.publish(message)
+
     def broadcast() -> None:
         if pose := site:
             now = stamp_at(node.now())
             broadcaster.sendTransform(stamped(map_frame, SITE_FRAME, pose.matrix, now))
 
-    path = Path(node.config.memory).expanduser()
-    service = MemoryService(path, RosSensors(node, LIDAR_AND_MAP), on_match)
+    service = MemoryService(node.config, RosSensors(node, LIDAR_AND_MAP), on_match, on_barriers)
+    node.at_exit.callback(service.close)
 
     def on_keyframe(message: Keyframe) -> None:
         node.queue(service.add_keyframe, from_message(message))

@@ -1,5 +1,6 @@
 """The waypoints node."""
 
+from geometry_msgs.msg import PoseArray
 from nav_msgs.msg import OccupancyGrid
 
 from evolife.waypoints.service import WaypointsService
@@ -19,6 +20,10 @@ def build(node: Node) -> None:
     def on_remembered_map(message: OccupancyGrid) -> None:
         node.queue(service.set_remembered_map, grid_of(message) if message.data else None)
 
+    def on_barriers(message: PoseArray) -> None:
+        node.queue(service.set_barriers, from_message(message.poses))
+
+    node.create_subscription(PoseArray, graph.BARRIERS, on_barriers, LATCHED)
     node.create_subscription(Keyframe, graph.KEYFRAMES, on_keyframe, 20)
     node.create_subscription(OccupancyGrid, graph.REMEMBERED_MAP, on_remembered_map, LATCHED)
     node.serve(service, interfaces.WAYPOINTS)

@@ -15,7 +15,8 @@ from worlds import flat
 
 from evolife.geometry import Pose
 from evolife.help.service import Help
-from evolife.memory.service import Memory
+from evolife.memory.protocol import Memory
+from evolife.memory.records import Query
 from evolife.motion.service import Motion
 from evolife.perception.service import Perception
 from evolife.waypoints.service import Waypoints
@@ -69,7 +70,7 @@ def test_values_survive_the_wire(wake):
     perception, waypoints, memory = (
         getattr(robot.services, name) for name in ("perception", "waypoints", "memory")
     )
-    values = [perception.look(), waypoints.overview(), memory.recall("", 0)]
+    values = [perception.look(), waypoints.overview(), memory.recall(Query())]
     for value in [*values, *waypoints.candidates(0)]:
         message = to_message(value, f"evolife_ros/{type(value).__name__}")
         received = deserialize_message(serialize_message(message), type(message))

@@ -19,6 +19,8 @@ def drive(robot: Knowledge, spoken: str, tool: str, **target: str) -> Steps[Arri
         request = f"The way to {spoken} is blocked. Could you open the door for me, please?"
         yield from robot.do("ask_human", "I am blocked.", question=request)
         result = yield from robot.do(tool, "The way may be clear now.", **target)
+    if result.verdict == "gone":
+        return "gone"
     endings: dict[str, Arrival] = {"ok": "there", "blocked": "blocked", "not_found": "gone"}
     return endings.get(result.status, "out_of_reach")
 

@@ -2,6 +2,7 @@
 
 from evolife.agent.planners.knowledge import Knowledge, Steps
 from evolife.agent.planners.search import Search
+from evolife.agent.planners.statements import split
 from evolife.agent.results import Brief, Call, Result
 from evolife.cancel import Cancel
 from evolife.words import goals
@@ -19,7 +20,14 @@ class BuiltinPlanner:
         return self._steps.send(result)
 
     def _stages(self, robot: Knowledge) -> Steps[None]:
-        stages = goals(self._brief.text)
+        statements, request = split(self._brief.text)
+        for statement in statements:
+            result = yield from statement.carry_out(robot)
+            if result.status != "ok":
+                yield _give_up(result.text)
+        stages = goals(request)
+        if statements and not stages:
+            yield Call("stop", {"summary": result.text[:400]}, "I was only told something.")
         if not stages:
             yield _give_up("I cannot tell where you want me to go.")
         for number, goal in enumerate(stages, 1):

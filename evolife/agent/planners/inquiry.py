@@ -33,13 +33,16 @@ class Inquiry:
         """That the directions lead to it."""
         return self.hint.share_near(thing.body.centre) if self.hint else 0.0
 
-    def ask(self, question: str) -> Steps[str]:
+    def ask(self, question: str, **way_to: str) -> Steps[str]:
         """The answer, which is empty if none came."""
         robot = self._robot
-        result = yield from robot.do("ask_human", "I am not sure where to go.", question=question)
+        reason = "I am not sure where to go."
+        result = yield from robot.do("ask_human", reason, question=question, **way_to)
         answer = result.exchange.answer if result.exchange else ""
         self.asked, self._asked_at, self._least_left = self.asked + 1, robot.driven, math.inf
-        self.hint = Hint(answer, robot.pose) if answer and not affirms(answer) else None
+        self.hint = (
+            Hint(answer, result.heard_at or robot.pose) if answer and not affirms(answer) else None
+        )
         yield from self.refit()
         self._letdowns = 0 if self.hint else self._letdowns + 1
         self.was_directed |= self.hint is not None

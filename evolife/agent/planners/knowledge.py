@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from evolife.agent.results import Call, Result
 from evolife.geometry import Array, Pose
-from evolife.memory.records import Place, Thing
+from evolife.memory.records import Place, Recollection, Thing
 from evolife.waypoints.candidates import Candidate
 
 T = TypeVar("T")
@@ -20,9 +20,11 @@ class Knowledge:
         self.began = min([first_look.clock, *(thing.seen_at for thing in first_look.things)])
         self.recognised = False
         self.looked_around = False
+        self.recalled = Recollection(first_look.clock)
         self.candidates: dict[str, Candidate] = {}
         self.places: dict[int, Place] = {}
         self.things: dict[int, Thing] = {}
+        self.gone: set[int] = set()
         self._learn(first_look)
 
     def do(self, tool: str, reason: str, **arguments: Any) -> Steps[Result]:
@@ -44,5 +46,8 @@ class Knowledge:
             self.candidates = result.candidates
         if result.recognised not in (None, self.recognised):
             self.recognised, self.places, self.things = not self.recognised, {}, {}
+            self.recalled = Recollection(result.clock)
         self.places.update({place.id: place for place in result.places})
         self.things.update({thing.id: thing for thing in result.things})
+        self.gone = self.gone.difference(thing.id for thing in result.things).union(result.gone)
+        self.recalled = result.recalled or self.recalled

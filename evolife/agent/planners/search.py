@@ -8,12 +8,13 @@ from evolife.agent.planners.arriving import Arrival
 from evolife.agent.planners.directions import affirms, denies, says_arrived
 from evolife.agent.planners.inquiry import Inquiry
 from evolife.agent.planners.knowledge import Knowledge, Steps
+from evolife.agent.planners.leads import Leads
 from evolife.geometry import Array, norm
 from evolife.memory.records import Place, Thing
 from evolife.waypoints.candidates import Candidate
 from evolife.words import Goal, relevance, same_kind, same_name
 
-RECOGNITION_PATIENCE = 15.0  # metres explored to recognise the building, before asking instead
+RECOGNITION_PATIENCE = 8.0  # metres explored to recognise the building, before asking instead
 TRY_AGAIN_AFTER = 2.0  # metres, by when the map may show a way that it did not
 MOST_TRIES = 3
 LIKELY, POSSIBLE = 0.2, 0.03
@@ -27,6 +28,8 @@ class Search:
         self._tries: dict[str, list[float]] = {}  # the odometer at each, by the id that was tried
         self._looked_at: set[int] = set()
         self._dead_ends: list[Array] = []
+        self._leads = Leads(robot)
+        self._unplaced = False  # the goal is saved in a site that has not been recognised
         self.trouble = f"I could not find {goal.spoken}."
 
     def run(self) -> Steps[bool]:
@@ -36,6 +39,8 @@ class Search:
             if recalled_when != robot.recognised:
                 yield from self._recall()
                 recalled_when = robot.recognised
+            elif lead := self._leads.best(self._goal, self._certainty()):
+                must_look = yield from self._leads.follow(lead)
             elif place := self._known_place():
                 arrival = yield from self._visit_place(place)
                 if arrival == "there" or (arrival == "blocked" and not self._known_place()):
@@ -55,7 +60,9 @@ class Search:
                     yield from self._look_closer()
                 must_look = True
             elif inquiry.open and (robot.driven >= inquiry.due_at or not self._unexplored()):
-                if (yield from self._ask_the_way()):
+                if self._unplaced:
+                    yield from self._ask_where_we_are()
+                elif (yield from self._ask_the_way()):
                     return True
                 must_look = True
             elif hop := self._unexplored():
@@ -66,7 +73,28 @@ class Search:
     def _recall(self) -> Steps[None]:
         reason = f"I may have seen {self._goal.spoken} before."
         result = yield from self._robot.do("recall", reason, query=self._goal.name[:200])
-        self._inquiry.due_at = self._robot.driven + RECOGNITION_PATIENCE * result.elsewhere
+        found = result.recalled
+        self._unplaced = bool(found and found.elsewhere)
+        self._inquiry.due_at = self._robot.driven + RECOGNITION_PATIENCE * self._unplaced
+        if found and found.meant:
+            name = self._goal.name.replace(self._goal.kind, found.meant)
+            self._goal = Goal(name, found.meant)
+
+    def _ask_where_we_are(self) -> Steps[None]:
+        robot, self._unplaced = self._robot, False
+        question = "I am not sure where I am. Which room or floor is this?"
+        result = yield from robot.do("ask_human", "I may know this building.", question=question)
+        if result.exchange:
+            where = result.exchange.answer[:200]
+            yield from robot.do("set_location", "A person told me.", where=where)
+
+    def _certainty(self) -> float:
+        """Of the best that the robot has seen for itself."""
+        place = self._known_place()
+        if place and not place.thing_id:
+            return 1.0
+        named = [t for t in self._robot.things.values() if place and t.id == place.thing_id]
+        return max((thing.certainty for thing in named or self._things(same_name)), default=0.0)
 
     def _worth_a_try(self, name: str) -> bool:
         tries = self._tries.get(name, [-math.inf])
@@ -98,9 +126,12 @@ class Search:
 
     def _things(self, matches: Callable[[str, str], bool]) -> list[Thing]:
         things = [t for t in self._robot.things.values() if matches(t.label, self._goal.kind)]
+        things = [thing for thing in things if thing.id not in self._robot.gone]
         return [thing for thing in things if self._worth_a_try(f"O{thing.id}")]
 
     def _nearest(self, things: list[Thing]) -> Steps[Thing]:
+        surest = max(thing.certainty for thing in things)
+        things = [thing for thing in things if thing.certainty > surest / 2]
         if len(things) == 1:
             return things[0]
         robot = self._robot
@@ -152,7 +183,7 @@ class Search:
         question = f"Could you tell me the way to {self._goal.spoken}?"
         if self._inquiry.asked or not self._unexplored():
             question += " If a shut door is in the way, please open it."
-        answer = yield from self._inquiry.ask(question)
+        answer = yield from self._inquiry.ask(question, way_to=self._goal.name[:80])
         if says_arrived(answer):
             yield from self._remember()
             return True
@@ -187,6 +218,10 @@ class Search:
 
     def _settle(self) -> Steps[bool]:
         """With nobody to ask and nowhere left to look, a "dining table" will do for "table"."""
+        goal = self._goal
+        yield from self._recall()
+        if self._goal != goal:  # something that was seen meanwhile goes by another word for it
+            return (yield from self.run())
         for thing in self._things(same_kind):
             if relevance(self._goal.kind, thing.label) == 1 and not self._goal.particular:
                 return (yield from self._visit(thing)) == "there"

@@ -14,6 +14,7 @@ from evolife.agent.results import Result
 from evolife.agent.tools.tool import ObjectId, PictureId, Pixel, PixelBox, number
 from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
+from evolife.memory.records import Query, Thing
 from evolife.perception.frame import Box
 from evolife.perception.service import View
 
@@ -21,7 +22,7 @@ POINT_RADIUS = 0.3  # metres around a point that are taken for its object
 MOST_MAPPED_PLACES = 25
 VERDICTS = {
     "present": "is there: fresh depth confirms it.",
-    "gone": "is gone: its spot is in plain view and empty. It was removed from memory.",
+    "gone": "is gone: its spot is in plain view and empty. Memory now has it as missing.",
     "hidden": "cannot be checked: something is in front of it. Look from another side.",
     "walled_off": "is behind a wall or something as tall, so you are not at it. Go round.",
     "out_of_view": "cannot be checked: it is outside the camera's view. If it is low and "
@@ -60,7 +61,7 @@ def _looked(around: dict[str, View]) -> str:
 def observe_map(work: Workspace) -> Result:
     """See your map from above, with the route that you drove, the candidates and saved places."""
     overview = work.services.waypoints.overview()
-    places = work.services.memory.recall("", 0.0).places
+    places = work.services.memory.recall(Query(store="places", limit=1000)).places
     places.sort(key=lambda place: overview.pose.distance_to(place.pose.xy))
     places = places[:MOST_MAPPED_PLACES]
     picture = Picture(work.new_picture_id(), "map", draw_map(overview, work.candidates, places))
@@ -137,12 +138,16 @@ def _around(view: View, x: float, y: float) -> Box:
 def verify_object(work: Workspace, object: ObjectId) -> Result:
     """Turn to an object, and check with fresh depth that it is still there. This does not check
     what it is: judge that from the picture."""
-    thing = work.services.memory.thing(number(object))
+    return check_on(work, work.services.memory.thing(number(object)))
+
+
+def check_on(work: Workspace, thing: Thing, before: str = "") -> Result:
     if abs(bearing := work.pose.bearing_to(thing.body.spot)) > math.radians(25):
         work.moved(work.services.motion.turn(bearing, work.cancel))
     check = work.services.perception.verify(thing.label, thing.body)
     if check.verdict == "gone":
         work.services.memory.mark_missing(thing.id)
     gap = thing.body.distance_from(check.view.frame.pose)
-    text = f"{object} {wording.quoted(thing.label)}, {gap:.1f} m away, {VERDICTS[check.verdict]}"
+    name = f"O{thing.id} {wording.quoted(thing.label)}"
+    text = f"{before}{name}, {gap:.1f} m away, {VERDICTS[check.verdict]}"
     return replace(work.observe(text, {"front": check.view}), verdict=check.verdict)

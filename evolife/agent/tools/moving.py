@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from typing import Annotated, Literal
@@ -10,19 +11,24 @@ import numpy as np
 from pydantic import Field
 
 from evolife.agent.results import Result
-from evolife.agent.tools.tool import CandidateId, ObjectId, PictureId, PlaceId, number
+from evolife.agent.tools.looking import check_on
+from evolife.agent.tools.tool import CandidateId, ObjectId, PictureId, PlaceId, SceneId, number
 from evolife.agent.wording import quoted, turned
 from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
-from evolife.geometry import Array, along
+from evolife.geometry import Array, Pose, along, wrap
+from evolife.memory.records import Event
+from evolife.motion.service import Move
 from evolife.waypoints.goals import Goal
 
 STRIDE = 0.25
 TURN = math.radians(30)
 FLOOR_TOLERANCE = 0.15
+SHIFTED = 0.3
+MOST_APPROACHES = 3
 SETBACKS = {
     "blocked": "The way to {} is blocked just ahead, perhaps by a shut door. Ask a person to "
-    "clear it and try again, or go another way.",
+    "clear it, and try again: if it is still shut, you will be taken round by any other way.",
     "unreachable": "Your map shows no way to {}. Explore, or ask a person.",
     "cancelled": "The drive to {} was cancelled.",
     "out_of_distance": "The task's distance ran out on the way to {}.",
@@ -86,30 +92,75 @@ def navigate_pixel(work: Workspace, picture: PictureId, x: float, y: float) -> R
 
 
 def navigate_object(work: Workspace, object: ObjectId) -> Result:
-    """Drive to a free spot beside an object, in view or remembered, and face it."""
-    thing = work.services.memory.thing(number(object))
-    body, name = thing.body, f"{object} {quoted(thing.label)}"
-    return _drive(work, Goal.beside(body), name, lambda: body.distance_from(work.pose))
+    """Drive to a free spot beside an object, in view or remembered, and face it. One that you
+    have not seen during this task is checked on arrival."""
+    memory, before = work.services.memory, work.pose
+    thing = memory.thing(number(object))
+    name = f"{object} {quoted(thing.label)}"
+    move = _drive(work, Goal.beside(thing.body), "navigate_object", thing.label)
+    with suppress(Failure):  # a view on the way may have shown it to be part of another
+        thing = memory.thing(thing.id)
+    text = _account(move, before, name, thing.body.distance_from(work.pose))
+    if move.status == "ok" and (thing.seen_at < work.began or not thing.certainty):
+        return check_on(work, thing, f"{text} ")
+    return replace(work.observe(text), status=move.status)
 
 
 def navigate_place(work: Workspace, place: PlaceId) -> Result:
     """Drive to a saved place, however far. For a place named by a door sign, that is just inside
     the room."""
-    saved = work.services.memory.place(number(place))
-    return _drive_to_point(work, saved.pose.xy, f"{place} {quoted(saved.label)}")
+    memory, before = work.services.memory, work.pose
+    label = memory.place(number(place)).label
+    move, pose = _drive_to_saved(work, lambda: memory.place(number(place)).pose, "place", label)
+    text = _account(move, before, f"{place} {quoted(label)}", work.pose.distance_to(pose.xy))
+    return replace(work.observe(text), status=move.status)
+
+
+def navigate_scene(work: Workspace, scene: SceneId) -> Result:
+    """Drive to where a remembered scene was seen from, and look the same way."""
+    memory, before = work.services.memory, work.pose
+    move, pose = _drive_to_saved(work, lambda: memory.scene(number(scene)).pose, "scene", scene)
+    if move.status == "ok":
+        turn = work.moved(work.services.motion.turn(wrap(pose.yaw - work.pose.yaw), work.cancel))
+        move = replace(move, pose=turn.pose)
+    text = _account(move, before, scene, work.pose.distance_to(pose.xy))
+    return replace(work.observe(text), status=move.status)
+
+
+def _drive_to_saved(
+    work: Workspace, locate: Callable[[], Pose], kind: str, subject: str
+) -> tuple[Move, Pose]:
+    """Drives on if the spot has shifted in today's frame, as it does when SLAM corrects itself."""
+    pose, driven = locate(), 0.0
+    for _ in range(MOST_APPROACHES):
+        aim = pose.xy
+        move = _drive(work, Goal(aim[None]), f"navigate_{kind}", subject)
+        pose, driven = locate(), driven + move.driven
+        if pose.distance_to(aim) < SHIFTED:
+            return replace(move, driven=driven), pose
+    return replace(move, status="unreachable", driven=driven), pose
 
 
 def _drive_to_point(work: Workspace, point: Array, name: str) -> Result:
-    return _drive(work, Goal(point[None]), name, lambda: work.pose.distance_to(point))
-
-
-def _drive(work: Workspace, goal: Goal, name: str, gap: Callable[[], float]) -> Result:
-    limit = work.config.budget.metres - work.driven
     before = work.pose
+    move = _drive(work, Goal(point[None]), "exploring", work.sought)
+    text = _account(move, before, name, work.pose.distance_to(point))
+    return replace(work.observe(text), status=move.status)
+
+
+def _drive(work: Workspace, goal: Goal, action: str, subject: str) -> Move:
+    memory, limit = work.services.memory, work.config.budget.metres - work.driven
     move = work.moved(work.services.motion.go_to(goal, limit, work.cancel))
     work.cancel.check()
+    memory.record(Event("action", subject, action, move.status, move.pose))
+    for barrier in move.barriers:
+        memory.record(Event("blocked", subject, action, "", barrier))
+    return move
+
+
+def _account(move: Move, before: Pose, name: str, gap: float) -> str:
     if move.status == "ok":
-        text = f"You drove {move.driven:.1f} m and arrived, {gap():.1f} m from {name}."
+        text = f"You drove {move.driven:.1f} m and arrived, {gap:.1f} m from {name}."
     else:
         text = f"You drove {move.driven:.1f} m. {SETBACKS[move.status].format(name)}"
-    return replace(work.observe(f"{text} {turned(before, work.pose)}".strip()), status=move.status)
+    return f"{text} {turned(before, move.pose)}".strip()

@@ -1,33 +1,44 @@
 """The memory tools."""
 
-from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
 from evolife import jpeg
 from evolife.agent import wording
-from evolife.agent.pictures import Picture
+from evolife.agent.recalling import consult
 from evolife.agent.results import Result
-from evolife.agent.tools.tool import ObjectId, number
+from evolife.agent.tools.tool import ObjectId, PictureId, number
 from evolife.agent.workspace import Workspace
-from evolife.errors import Failure
-from evolife.geometry import length
-from evolife.memory.records import Thing
-from evolife.waypoints.goals import Goal
+from evolife.memory.records import Fact, Query, Store
 
-MOST_RECALLED = 10
-MOST_ROUTED = 4
-EXCHANGES_SHOWN = 2
-ELSEWHERE = (
-    " It is saved in a building that you have not recognised as this one. If you are there, "
-    "driving a few metres into more open space will let you recognise it."
-)
+Name = Annotated[str, Field(min_length=1, max_length=80)]
+Subject = Annotated[Name, Field(description='What it is about, such as "blue mug".')]
+Relation = Annotated[
+    Name, Field(description='"in", "on" or "near", or an attribute such as "colour" or "owner".')
+]
+Value = Annotated[Name, Field(description='Such as "kitchen", "desk" or "red".')]
+About = Annotated[ObjectId | None, Field(description="Its id, if you know which object it is.")]
+
+
+def recall(
+    work: Workspace,
+    query: Annotated[str, Field(max_length=200, description="A name. Empty lists the newest.")],
+    store: Store = "all",
+    room: Annotated[str, Field(max_length=80, description="Only in this saved place.")] = "",
+    hours: Annotated[float | None, Field(gt=0, description="Only this many hours back.")] = None,
+) -> Result:
+    """Search your memory of this building, from today and earlier days: places, objects, facts
+    and rules, scenes and events."""
+    work.sought = work.sought or query.strip()
+    since = max(work.began - 3600 * hours, 0.0) if hours else 0.0
+    return consult(work, Query(query.strip(), store, room.strip(), since))
 
 
 def remember_place(
     work: Workspace,
-    label: Annotated[str, Field(min_length=1, max_length=80, description="What people call it.")],
+    label: Annotated[Name, Field(description="What people call it.")],
     description: Annotated[str, Field(max_length=400)] = "",
     object: Annotated[ObjectId | None, Field(description="The object that it names.")] = None,
 ) -> Result:
@@ -40,54 +51,58 @@ def remember_place(
     return Result(f"Saved as P{place.id} {wording.quoted(place.label)}.", places=[place])
 
 
-def recall(
+def remember_scene(
     work: Workspace,
-    query: Annotated[str, Field(max_length=200, description="A name. Empty lists the newest.")],
+    picture: PictureId,
+    caption: Annotated[str, Field(min_length=1, max_length=200)],
+    objects: Annotated[list[Name], Field(max_length=20, description="What it shows.")],
 ) -> Result:
-    """Search your memory of this building, from today and earlier days, for places and objects
-    by the words in their names."""
-    found = work.services.memory.recall(query.strip(), 0.0)
-    places, things = found.places[:MOST_RECALLED], found.things[:MOST_RECALLED]
-    lines = []
-    for place in places:
-        seen = wording.age(found.now - place.seen_at)
-        lines.append(f"{wording.place_line(place, work.pose)} Last seen {seen}.")
-        for said in place.dialogue[-EXCHANGES_SHOWN:]:
-            question, answer = wording.quoted(said.question), wording.quoted(said.answer)
-            lines.append(f"  You once asked {question} and heard {answer}")
-    distances = _driving_distances(work, things)
-    for thing in things:
-        seen = wording.age(found.now - thing.seen_at)
-        drive = f", {distances[thing.id]:.1f} m to drive" if thing.id in distances else ""
-        lines.append(f"{wording.thing_line(thing, work.pose)}{drive}. Last seen {seen}.")
-
-    pictures = []
-    if places and (saved := work.services.memory.picture(places[0].id)):
-        caption = f"saved view of P{places[0].id}"
-        pictures.append(work.keep(Picture(work.new_picture_id(), caption, jpeg.decode(saved))))
-    names = [f"P{p.id} {wording.quoted(p.label)}" for p in places]
-    names += [f"O{t.id} {wording.quoted(t.label)}" for t in things]
-    text = f"You remember {', '.join(names)}." if names else "You remember nothing like that here."
-    return Result(
-        text + (ELSEWHERE if found.elsewhere else ""),
-        details=wording.section("Best match first", lines),
-        pictures=pictures,
-        places=places,
-        things=things,
-        distances=distances,
-        recognised=found.recognised,
-        elsewhere=found.elsewhere,
-    )
+    """Save a picture with your caption, when it shows things that have no id and that someone
+    may ask for later."""
+    shown = work.picture(picture)
+    frame = shown.trace_back(shown.size[0] / 2, shown.size[1] / 2)[0].frame
+    scene = work.services.memory.keep_scene(caption, objects, frame.pose, jpeg.encode(frame.rgb))
+    return Result(f"Saved as S{scene.id}.")
 
 
-def _driving_distances(work: Workspace, things: list[Thing]) -> dict[int, float]:
-    """To the nearest few of the best match's kind, if there is a choice between them."""
-    alike = [thing for thing in things if thing.label == things[0].label]
-    alike.sort(key=lambda thing: thing.body.distance_from(work.pose))
-    distances = {}
-    for thing in alike[:MOST_ROUTED] if len(alike) > 1 else []:
-        with suppress(Failure):
-            route = work.services.waypoints.route(Goal.beside(thing.body))
-            if not route.blocked:
-                distances[thing.id] = length(route.points)
-    return distances
+def remember_fact(
+    work: Workspace, subject: Subject, relation: Relation, value: Value, object: About = None
+) -> Result:
+    """Save where something is now, or an attribute of it. This replaces what you held before."""
+    return _tell(work, Fact(subject, relation, value), object, correction=False)
+
+
+def correct_memory(
+    work: Workspace, subject: Subject, relation: Relation, value: Value, object: About = None
+) -> Result:
+    """As remember_fact, when a person says that you had it wrong, or where something belongs.
+    Corrections that agree become a rule for similar things. The relation "name" renames a place
+    or an object."""
+    return _tell(work, Fact(subject, relation, value), object, correction=True)
+
+
+def _tell(work: Workspace, fact: Fact, thing: str | None, correction: bool) -> Result:
+    fact = replace(fact, thing_id=number(thing) if thing else 0)
+    saved = work.services.memory.tell(fact, correction, work.pose)
+    return Result(f"Saved as F{saved.id}: {wording.fact_text(saved)}.")
+
+
+def forget(
+    work: Workspace,
+    id: Annotated[str, Field(max_length=10, description="Such as P2, O12, F3, R9, S7 or E40.")],
+) -> Result:
+    """Delete a place, object, fact, rule, scene or event for good. Use it only when the task
+    asks you to, or on something that you saved by mistake."""
+    work.services.memory.forget(id)
+    return Result(f"You have forgotten {id.strip().upper()}.")
+
+
+def set_location(
+    work: Workspace,
+    where: Annotated[str, Field(max_length=200, description="A saved place or site, by name.")],
+) -> Result:
+    """When you have not recognised the building and a person says where you are, look for
+    yourself there in your saved maps."""
+    if work.services.memory.you_are_here(where, []):
+        return work.observe("Your scans fit there.")
+    return work.observe("Your scans do not fit there for certain yet. Drive a little, and see.")

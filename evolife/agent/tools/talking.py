@@ -5,25 +5,42 @@ from typing import Annotated
 from pydantic import Field
 
 from evolife.agent.results import Result
-from evolife.agent.wording import quoted
+from evolife.agent.wording import age, quoted, turned
 from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
-from evolife.memory.records import Exchange
+from evolife.memory.records import Event, Exchange
+from evolife.words import joined
 
 
 def ask_human(
-    work: Workspace, question: Annotated[str, Field(min_length=1, max_length=400)]
+    work: Workspace,
+    question: Annotated[str, Field(min_length=1, max_length=400)],
+    way_to: Annotated[str, Field(max_length=80, description="The goal, if you ask the way.")] = "",
 ) -> Result:
     """Ask a person nearby for the way, to confirm something, or to open a door, and wait for
-    the answer. Their left and right are yours, as you stand now."""
+    the answer. Their left and right are yours, as you stand now. If you have asked the way to
+    the same goal here before, you get that answer first."""
+    memory, first_time = work.services.memory, joined(way_to) not in work.asked_about
+    work.asked_about.add(joined(way_to))
+    if way_to and first_time and (earlier := memory.answers(way_to, work.pose)):
+        return _reused(work, earlier[0])
     if not work.config.ask_people:
         raise Failure("no_answer", "There is nobody to ask. Carry on alone.")
     work.questions += 1
     timeout = work.config.answer_timeout
     answer = work.cancel.wait_for(lambda: work.services.help.ask(question, timeout))
     work.dialogue.append(exchange := Exchange(question, answer))
-    work.services.memory.record(exchange, work.pose)
+    memory.record(Event("dialogue", way_to, question, answer, work.pose))
     return Result(f"The person says: {quoted(answer)}", exchange=exchange)
+
+
+def _reused(work: Workspace, event: Event) -> Result:
+    since = f"Since then: {turn}" if (turn := turned(event.pose, work.pose)) else ""
+    text = (
+        f"You did not ask, since a person told you here {age(work.began - event.at)}: "
+        f"{quoted(event.outcome)} {since} If that does not help, ask again."
+    )
+    return Result(text, exchange=Exchange(event.detail, event.outcome), heard_at=event.pose)
 
 
 def stop(
@@ -35,5 +52,6 @@ def stop(
     """Submit the task, or one stage of a task with several goals. Call it only when you are
     inside the room or within a metre of the object, or to give up."""
     if success and more_stages:
+        work.sought = ""
         return Result("That stage is submitted. Go on to the next.")
     return Result(summary, ending="success" if success else "gave_up")

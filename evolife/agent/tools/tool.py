@@ -26,6 +26,7 @@ CandidateId = Annotated[str, *_id("C", "A candidate's id, such as C3.")]
 ObjectId = Annotated[str, *_id("O", "An object's id, such as O12.")]
 PictureId = Annotated[str, *_id("V", "A picture's id, such as V4.")]
 PlaceId = Annotated[str, *_id("P", "A place's id, such as P2.")]
+SceneId = Annotated[str, *_id("S", "A scene's id, such as S7.")]
 PixelBox = Annotated[list[float], Field(min_length=4, max_length=4)]
 Pixel = Annotated[list[float], Field(min_length=2, max_length=2)]
 

@@ -18,7 +18,7 @@ def office_floor(seed: str) -> World:
     bottom = 0.0
     for band, depth in enumerate(depths):
         top = bottom + depth
-        spans = _divide(width, rng, passage=corridor if band == 1 else 0)
+        spans = divide(width, rng, passage=corridor if band == 1 else 0)
         for left, right in spans:
             wall = (top, rng.choice((bottom, top)), bottom)[band]
             door = Door(
@@ -30,7 +30,7 @@ def office_floor(seed: str) -> World:
     return furnish(World(start=Start(at=(1, depths[0] + corridor / 2)), rooms=rooms), rng)
 
 
-def _divide(width: float, rng: random.Random, passage: float) -> list[tuple[float, float]]:
+def divide(width: float, rng: random.Random, passage: float) -> list[tuple[float, float]]:
     """The rooms of one band, with two or three gaps if it has passages."""
     sizes = [rng.uniform(3.5, 7.5) for _ in range(round(width / 5.5))]
     gaps = rng.sample(range(len(sizes) + 1), rng.choice((2, 3))) if passage else []

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `open_database` supplies the connection and owns the transaction."""
+"""Alembic's entry point. `Database` supplies the connection and owns the transaction."""
 
 from alembic import context
 

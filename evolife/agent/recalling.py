@@ -1,0 +1,122 @@
+"""Asking memory, and putting its answer into a fixed amount of text."""
+
+from contextlib import suppress
+from itertools import zip_longest
+
+from evolife import jpeg
+from evolife.agent import wording
+from evolife.agent.pictures import Picture
+from evolife.agent.results import Result
+from evolife.agent.workspace import Workspace
+from evolife.errors import Failure
+from evolife.geometry import Pose, length
+from evolife.memory.records import Query, Recollection, Thing
+from evolife.waypoints.goals import Goal
+
+BUDGET = 2400  # characters, which is about 700 tokens
+LONGEST_LINE = 500
+MOST_NAMED = 3
+MOST_ROUTED = 4
+ELSEWHERE = (
+    " It is saved in a building that you have not recognised as this one. If you may be there, "
+    "look around or drive a few metres. If that does not help, ask where you are and call "
+    "set_location."
+)
+
+
+def consult(work: Workspace, query: Query) -> Result:
+    found = work.services.memory.recall(query)
+    distances = _driving_distances(work, found.things)
+    names = [f"P{place.id} {wording.quoted(place.label)}" for place in found.places[:MOST_NAMED]]
+    names += [f"O{thing.id} {wording.quoted(thing.label)}" for thing in found.things[:MOST_NAMED]]
+    details = digest(found, work.pose, distances)
+    if names:
+        text = f"The best matches that you remember: {', '.join(names)}."
+    else:
+        text = f"You remember no such place or object here{', only what follows' * bool(details)}."
+    if found.meant:
+        text += f" It seems to be saved as {wording.quoted(found.meant)}."
+    return Result(
+        text + (ELSEWHERE if found.elsewhere else ""),
+        details=details,
+        pictures=_picture(work, found),
+        places=found.places,
+        things=found.things,
+        recalled=found,
+        distances=distances,
+        recognised=found.recognised,
+    )
+
+
+def digest(found: Recollection, pose: Pose, distances: dict[int, float]) -> str:
+    """Every store gets its best line in before any gets a second."""
+    sections = _lines(found, pose, distances)
+    kept: dict[str, list[str]] = {title: [] for title in sections}
+    room = BUDGET - sum(len(title) + 2 for title in sections)
+    for rank, lines in enumerate(zip_longest(*sections.values())):
+        for title, line in zip(sections, lines, strict=True):
+            if line and len(line) + 3 <= room and len(kept[title]) == rank:
+                kept[title].append(line)
+                room -= len(line) + 3
+    return "".join(wording.section(title, lines) for title, lines in kept.items())
+
+
+def _lines(found: Recollection, pose: Pose, distances: dict[int, float]) -> dict[str, list[str]]:
+    def rated(line: str, verb: str, at: float, certainty: float) -> str:
+        return f"{_clipped(line)} {wording.trust(verb, found.now - at, certainty)}"
+
+    def thing_line(thing: Thing) -> str:
+        drive = f", {distances[thing.id]:.1f} m to drive" if thing.id in distances else ""
+        return wording.thing_line(thing, pose) + drive
+
+    return {
+        "Places": [
+            rated(wording.place_line(p, pose), "seen", p.seen_at, p.certainty) for p in found.places
+        ],
+        "Objects": [rated(thing_line(t), "seen", t.seen_at, t.certainty) for t in found.things],
+        "Facts": [
+            rated(f"F{f.id} {wording.fact_text(f)}", "told", f.told_at, f.certainty)
+            for f in found.facts
+        ],
+        "Rules": [
+            rated(f"R{r.id} {wording.rule_text(r)}", "learned", r.learned_at, r.certainty)
+            for r in found.rules
+        ],
+        "Scenes": [
+            rated(wording.scene_line(s, pose), "seen", s.seen_at, s.certainty)
+            for s in found.scenes[: 2 if found.things else None]
+        ],
+        "Events": [_clipped(wording.event_line(event, found.now)) for event in found.events],
+    }
+
+
+def _clipped(line: str) -> str:
+    """Closes a quotation that it cuts, so that what follows cannot pass for part of it."""
+    if len(line) <= LONGEST_LINE:
+        return line
+    start = line[:LONGEST_LINE].rstrip("\\")
+    open_quote = start.replace("\\\\", "").replace('\\"', "").count('"') % 2
+    return f"""{start}...{'"' * open_quote}"""
+
+
+def _picture(work: Workspace, found: Recollection) -> list[Picture]:
+    """One at most: filling a prompt with old pictures makes a model worse."""
+    handles = [f"P{place.id}" for place in found.places] + [f"S{view.id}" for view in found.scenes]
+    if not handles or not (saved := work.services.memory.picture(handles[0])):
+        return []
+    caption = f"old view saved with {handles[0]}"
+    return [work.keep(Picture(work.new_picture_id(), caption, jpeg.decode(saved)))]
+
+
+def _driving_distances(work: Workspace, things: list[Thing]) -> dict[int, float]:
+    """To the nearest few of the best match's kind, if there is a choice between them."""
+    best = things[:1]
+    alike = [t for t in things if t.label == best[0].label and t.certainty > best[0].certainty / 2]
+    alike.sort(key=lambda thing: thing.body.distance_from(work.pose))
+    distances = {}
+    for thing in alike[:MOST_ROUTED] if len(alike) > 1 else []:
+        with suppress(Failure):
+            route = work.services.waypoints.route(Goal.beside(thing.body))
+            if not route.barriers:
+                distances[thing.id] = length(route.points)
+    return distances

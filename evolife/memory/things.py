@@ -1,0 +1,125 @@
+"""Objects: matching sightings to them, and noticing when they have gone."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import shapely
+from sqlalchemy import update
+
+from evolife.geometry import Pose
+from evolife.memory import events
+from evolife.memory.records import Event, Thing
+from evolife.memory.schema import FactRow, PlaceRow, ThingRow
+from evolife.memory.site import Site, around
+from evolife.memory.terms import terms
+from evolife.perception.frame import Frame
+from evolife.perception.objects import CLEAR_SIGHT, Body, Sighting, is_door, seen_empty
+from evolife.perception.service import FRAMES_TO_MISS
+
+HALF_LENGTH = 4.0  # of the longest object that is kept whole
+SAME_OCCASION = 3600.0  # two that are seen within this time on one day are two, not one that moved
+HALF_LIFE_DAYS = {True: 5, False: 365}  # by whether it is portable
+RESTS_WITHIN = 0.12
+
+
+def as_thing(site: Site, row: ThingRow, certainty: float = 1.0, where: str = "") -> Thing:
+    return Thing(row.id, row.label, row.body.moved(site.to_map), row.seen_at, certainty, where)
+
+
+def certainty(site: Site, row: ThingRow) -> float:
+    return 0.0 if row.missing else site.certainty(row.seen_at, HALF_LIFE_DAYS[row.portable])
+
+
+def where(site: Site, row: ThingRow) -> str:
+    """Its relations: what it rests on, and the room that it is in."""
+    body, rests_on = row.body, ""
+    if body.bottom > RESTS_WITHIN:
+        middle = shapely.Point(body.centre)
+        for other in site.rows(ThingRow, ~ThingRow.missing, *around(ThingRow, body.centre, 1.5)):
+            level = other is not row and abs(other.shape["top"] - body.bottom) < RESTS_WITHIN
+            if level and other.shape["bottom"] < body.bottom - RESTS_WITHIN:
+                rests_on = (
+                    f"on {other.label}" if other.body.footprint.dwithin(middle, 0.1) else rests_on
+                )
+    return ", ".join(filter(None, [rests_on, site.in_room(row.room_id)]))
+
+
+def note(site: Site, sightings: Sequence[Sighting]) -> list[ThingRow]:
+    """Adds each sighting to the object that it is a view of, or else as a new object."""
+    if not sightings:
+        return []
+    bodies = [sighting.body.moved(site.to_site) for sighting in sightings]
+    centres = np.array([body.centre for body in bodies])
+    nearby = around(ThingRow, centres[0], float(abs(centres - centres[0]).max()) + HALF_LENGTH)
+    labels = {sighting.label for sighting in sightings}
+    known = site.rows(ThingRow, ThingRow.detected_as.in_(labels), *nearby)
+    rows = []
+    for sighting, body in zip(sightings, bodies, strict=True):
+        parts = same_things(known, sighting.label, body)
+        for part in parts:  # views add up over a day, and replace those of the days before
+            if part.seen_at >= site.woke_at and not part.missing:
+                body = part.body.joined(body)
+        if not parts:
+            parts = [_new(site, sighting.label)]
+            known += parts
+        row, *twins = parts
+        row.fill(body)
+        for twin in twins:  # two ends of one sofa, until this view joined them
+            if twin not in rows:
+                known.remove(twin)
+                merge(site, twin, into=row)
+        row.seen_at, row.missing = site.now, False
+        rows.append(row)
+    site.session.flush()
+    return rows
+
+
+def same_things(rows: Sequence[ThingRow], label: str, body: Body) -> list[ThingRow]:
+    return [row for row in rows if row.detected_as == label and row.body.touches(body)]
+
+
+def merge(site: Site, old: ThingRow, into: ThingRow) -> None:
+    for kind in (PlaceRow, FactRow):
+        site.session.execute(update(kind).filter_by(thing_id=old.id).values(thing_id=into.id))
+    if old.label != old.detected_as:
+        give_name(into, old.label)
+    into.new_since, into.room_id = min(into.new_since, old.new_since), into.room_id or old.room_id
+    site.session.delete(old)
+
+
+def give_name(row: ThingRow, label: str) -> None:
+    row.label, row.terms = label, terms([label])
+
+
+def mark_missing(site: Site, row: ThingRow) -> None:
+    if not row.missing:
+        at = site.to_map @ Pose(row.x, row.y)
+        events.record(site, Event("missing", row.label, where(site, row), "", at, row.id))
+        row.missing = True
+
+
+def _new(site: Site, label: str) -> ThingRow:
+    row = ThingRow(detected_as=label, new_since=max(site.woke_at, site.now - SAME_OCCASION))
+    give_name(row, label)
+    return site.add(row)
+
+
+class Absences:
+    """Marks what the robot passes as missing, once several keyframes have shown its spot empty."""
+
+    def __init__(self) -> None:
+        self._empty: Counter[int] = Counter()
+
+    def update(self, site: Site, frame: Frame, detected: Collection[int]) -> None:
+        for key in detected:
+            self._empty.pop(key, None)
+        ahead = (site.to_site @ frame.pose @ Pose(CLEAR_SIGHT / 2)).xy
+        nearby = around(ThingRow, ahead, 0.7 * CLEAR_SIGHT)
+        to_map = site.to_map
+        for row in site.rows(ThingRow, ~ThingRow.missing, ThingRow.id.not_in(detected), *nearby):
+            if not is_door(row.label) and seen_empty(frame, row.body.moved(to_map)):
+                self._empty[row.id] += 1
+                if self._empty[row.id] == FRAMES_TO_MISS:
+                    del self._empty[row.id]
+                    mark_missing(site, row)

@@ -1,0 +1,153 @@
+"""The site that memory reads and writes now: one that it has recognised, or a provisional one."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from sqlalchemy import or_, select
+
+from evolife.geometry import Pose
+from evolife.mapping.grid import FREE, Grid
+from evolife.mapping.scan import Scan
+from evolife.memory.anchors import Anchors
+from evolife.memory.barriers import barriers
+from evolife.memory.database import Database
+from evolife.memory.merging import absorb, shift
+from evolife.memory.recognition import Match, Recognition
+from evolife.memory.rooms import assign_rooms
+from evolife.memory.schema import SiteRow, ThingRow
+from evolife.memory.site import Site
+from evolife.memory.sites import add_site, find_site
+from evolife.memory.upkeep import KeptMap
+from evolife.ports import Sensors
+
+DOORWAY = np.array([[-0.2, -0.4], [0.2, -0.4], [0.2, 0.4], [-0.2, 0.4]])
+OnMatch = Callable[[Grid | None, Pose], None]
+
+
+class Whereabouts:
+    def __init__(
+        self,
+        database: Database,
+        sensors: Sensors,
+        clock: Callable[[], float],
+        on_match: OnMatch,
+        fixed_site: str,
+    ) -> None:
+        """`on_match` gets the saved map in today's frame, and the pose of the site's frame."""
+        self._database, self._sensors, self._clock = database, sensors, clock
+        self._on_match, self._woke_at = on_match, clock()
+        self.match: Match | None = None
+        self._provisional: int | None = None
+        self._odom_at_first = Pose()
+        self._anchors = Anchors()
+        self._kept: KeptMap | None = None  # None while the site's map is simply SLAM's
+        self._slam_is_whole = True  # False once the robot has been lost, which SLAM may not know
+        self._fixed_site = fixed_site
+        self._recognition: Recognition | None = None
+
+    @property
+    def recognition(self) -> Recognition:
+        """Made on first use, since a fixed site that is new needs today's map."""
+        if self._recognition is None:
+            self._recognition = Recognition(self._saved_maps, self._fixed_id())
+        return self._recognition
+
+    def update(self, scan: Scan) -> None:
+        self.recognition.update(scan, self._sensors.odom())
+        self.follow()
+        if self.match is None and self._slam_is_whole:
+            self._anchors.add(self._clock(), scan)
+        elif not self.recognition.doubtful:
+            self._kept = self._kept or KeptMap(Grid.around(scan.origin[None]))
+            self._kept.update(scan.moved(self.match.to_site if self.match else Pose()))
+
+    @contextmanager
+    def site(self, write: bool = True) -> Iterator[Site]:
+        match = self.match or Match(self._provisional or self._begin_site(), Pose())
+        with self._database.transaction(write) as session:
+            yield Site(session, match.site_id, self._clock(), match.to_site, self._woke_at)
+
+    def save_map(self, site: Site, robot: Pose) -> None:
+        row = site.session.get_one(SiteRow, site.id)
+        row.seen_at = site.now
+        site.session.flush()
+        if self._kept is None:
+            row.draw(grid := self._sensors.map())
+            for correction, since, until in self._anchors.follow(grid):
+                shift(site, correction, since, until)
+            site.session.flush()
+        else:
+            grid = self._kept.grid
+            if self._kept.changed:
+                row.draw(grid)
+                self._kept.changed = False
+        assign_rooms(site, grid, (site.to_site @ robot).xy)
+
+    def follow(self) -> None:
+        """Moves to the site that was just recognised, refitted or lost."""
+        match, before = self.recognition.match, self.match
+        if match is before:
+            return
+        if before and (match is None or match.site_id != before.site_id):
+            with self.site() as site:
+                self.save_map(site, Pose())
+            self.match, self._kept, self._slam_is_whole = None, None, False
+        if match is None:
+            self._on_match(None, Pose())
+            return
+        with self._database.transaction() as session:
+            site = Site(session, match.site_id, self._clock(), match.to_site)
+            kept = self._kept if self.match else self._enter(site)
+            assert kept is not None
+            grid = _with_doors_open(site, kept.grid)
+        self.match, self._kept, self._provisional = match, kept, None
+        self._on_match(grid.moved(site.to_map), site.to_map)
+
+    def _enter(self, site: Site) -> KeptMap:
+        row = site.session.get_one(SiteRow, site.id)
+        kept = KeptMap(row.drawn)
+        if self._provisional:
+            provisional, transform = Site(site.session, self._provisional, site.now), site.to_site
+            if self._fixed_site:  # the robot was wrongly placed on the right map
+                transform = self._sensors.odom() @ self._odom_at_first.inverse()
+            else:
+                self.save_map(provisional, Pose())
+                kept.extend(site.session.get_one(SiteRow, provisional.id).grid.moved(transform))
+                row.draw(kept.grid)
+            absorb(site, provisional, transform)
+        return kept
+
+    def _begin_site(self) -> int:
+        now, self._odom_at_first = self._clock(), self._sensors.odom()
+        name = time.strftime("Site of %Y-%m-%d %H:%M:%S", time.localtime(now))
+        grid = self._kept.grid if self._kept else self._sensors.map()
+        with self._database.transaction() as session:
+            site_id = add_site(session, name, grid, now)
+        self._provisional = site_id
+        return site_id
+
+    def _fixed_id(self) -> int | None:
+        if not self._fixed_site:
+            return None
+        with self._database.transaction() as session:
+            row = find_site(session, self._fixed_site)
+            if row:
+                return row.id
+            return add_site(session, self._fixed_site, self._sensors.map(), self._clock())
+
+    def _saved_maps(self) -> dict[int, Grid]:
+        with self._database.transaction(write=False) as session:
+            rows = session.scalars(select(SiteRow).where(SiteRow.id != self._provisional))
+            return {row.id: row.grid for row in rows}
+
+
+def _with_doors_open(site: Site, saved: Grid) -> Grid:
+    """That a door was shut says little about today. Those that were locked are barred apart."""
+    grid = saved.holding(saved.cells.copy())
+    for door in site.rows(ThingRow, or_(ThingRow.label == "door", ThingRow.label.like("% door"))):
+        grid.cells[grid.span(door.body.outline, 0.1)] = FREE
+    for barrier in barriers(site):
+        grid.fill(barrier.pose.apply(DOORWAY), FREE)
+    return grid

@@ -1,0 +1,8 @@
+# A remembered view, in today's map frame.
+uint32 id
+string caption
+string[] objects
+geometry_msgs/Pose pose
+float64 seen_at  # Unix time
+float64 certainty
+string where
