@@ -1,6 +1,7 @@
 import json
 import threading
 from contextlib import ExitStack
+from copy import deepcopy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -43,6 +44,27 @@ def wake(config):
             return day.enter_context(EmbeddedRobot(world, config(**values), answers, at))
 
         yield wake
+
+
+LIVED = {}
+
+
+@pytest.fixture
+def after(wake, tmp_path):
+    """Starts with the memory that `days(wake)` leaves, and returns what that returned.
+
+    The days are lived only once in a test run."""
+
+    def after(days):
+        path = tmp_path / "memory.db"
+        if days not in LIVED:
+            outcome = days(wake)
+            wake(flat(), memory=str(tmp_path / "unused.db"))  # which closes the file
+            LIVED[days] = outcome, path.read_bytes()
+        path.write_bytes(LIVED[days][1])
+        return deepcopy(LIVED[days][0])
+
+    return after
 
 
 class Hands:

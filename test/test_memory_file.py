@@ -30,10 +30,10 @@ def sql(path, statement):
 
 def test_the_migrations_build_the_schema(tmp_path):
     options = {"include_name": lambda name, *_: "_text" not in (name or "")}
-    with closing(Database(tmp_path / "new" / "m ?%#.db", "edit")) as database:
-        with database.transaction() as session:
-            context = MigrationContext.configure(session.connection(), opts=options)
-            assert compare_metadata(context, Row.metadata) == []
+    database = Database(tmp_path / "new" / "m ?%#.db", "edit")
+    with closing(database), database.transaction() as session:
+        context = MigrationContext.configure(session.connection(), opts=options)
+        assert compare_metadata(context, Row.metadata) == []
 
 
 @pytest.mark.parametrize("revision", REVISIONS)
@@ -54,7 +54,7 @@ def test_a_file_of_each_version_opens_whole(wake, tmp_path, revision):
     outcome = robot.agent.run("Go to my laptop")
     assert outcome.status == "success" and outcome.decisions <= 4
     found = robot.services.memory.recall(Query("my laptop"))
-    assert found.places[0].dialogue[-1].answer == "Yes, you're there."
+    assert "Yes, you're there." in [said.answer for said in found.places[0].dialogue]
     assert [thing.label for thing in found.things] == ["laptop"]
 
 

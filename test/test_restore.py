@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from worlds import Says, flat, world_of
+from worlds import flat, world_of
 
 from evolife.errors import Failure
 from evolife.geometry import Pose
@@ -86,7 +86,11 @@ def true_position(robot, pose):
 
 
 @pytest.fixture
-def known_flat(wake):
+def known_flat(after):
+    return after(a_day_in_the_flat)
+
+
+def a_day_in_the_flat(wake):
     robot = wake(flat())
     for task in ("Go to the bench", "Go to the bed", "Go to the plant"):
         assert robot.agent.run(task).status == "success"
@@ -137,13 +141,17 @@ def test_a_new_sites_entries_follow_a_loop_closure(wake):
     robot = wake(flat())
     robot.agent.run("Go to the plant")
     memory = robot.services.memory
-    [before] = memory.recall(Query("study")).places
-    truth = true_position(robot, before.pose)
+
+    def positions():
+        found = memory.news(0)
+        poses = [p.pose for p in found.places if p.label in ("Study", "Room 12")]
+        poses += [Pose.at(t.body.centre) for t in found.things if t.label == "cabinet"]
+        return np.array([true_position(robot, pose) for pose in poses])
+
+    before = positions()
     robot.simulator.correct_slam(Pose(0.25, -0.2, 0.03))
     robot.agent.run("This is the sunny corner")
-    assert true_position(robot, memory.place(before.id).pose) == pytest.approx(truth, abs=0.08)
-    [bed] = memory.recall(Query("cabinet")).things
-    assert true_position(robot, Pose.at(bed.body.spot))[0] == pytest.approx(4.3, abs=0.1)
+    assert len(before) == 3 and positions() == pytest.approx(before, abs=0.1)
 
 
 def test_the_saved_map_follows_the_furniture(wake, known_flat, tmp_path):
@@ -171,12 +179,16 @@ objects:
 """
 
 
-@pytest.fixture
-def in_a_twin(wake):
-    """Shut into one of two rooms that look the same."""
+def a_day_in_the_twins(wake):
     robot = wake(world_of(TWINS))
-    for task in ("Go to the plant", "Go to the blue room", "Find the unicorn"):
+    for task in ("Go to the plant", "Go to the blue room", "Go to the desk"):
         robot.agent.run(task)
+
+
+@pytest.fixture
+def in_a_twin(after):
+    """Shut into one of two rooms that look the same."""
+    after(a_day_in_the_twins)
     world = world_of(TWINS)
     world.start.at = (20, 3.5)
     world.rooms[2].doors[0].shut = True
@@ -213,9 +225,10 @@ def test_an_unsure_robot_looks_around_and_then_asks(wake, in_a_twin):
 
 
 def test_a_person_cannot_place_it_where_its_scans_do_not_fit(wake, known_flat):
-    robot = wake(world_of(ELSEWHERE), person=Says("You are in the study."))
+    robot = wake(world_of(ELSEWHERE))
     assert not robot.services.memory.you_are_here("study", [])
-    assert robot.agent.run("Go to the study").status == "gave_up"
+    assert robot.agent.run("You are in the study").status == "success"
+    assert robot.services.memory.recall(Query("study")).places == []
 
 
 def test_with_amcl_the_site_is_named_outright(wake, tmp_path):

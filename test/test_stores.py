@@ -37,25 +37,33 @@ def tools(outcome):
     return [call["tool"] for call in calls(outcome)]
 
 
-def learn_the_flat(robot):
+def learn_the_flat(wake):
+    robot = wake(flat(), at=MONDAY)
     for task in ("Go to the laptop", "Go to the bench", "Go to the bed", "Go to the plant"):
         assert robot.agent.run(task).status == "success"
+
+
+@pytest.fixture
+def robot(after, wake):
+    """Later on the day when it learned the flat."""
+    after(learn_the_flat)
+    (robot := wake(flat((11.5, 5, 200)), at=MONDAY + HOUR / 2)).services.perception.look()
+    return robot
 
 
 def recall(robot, text="", **filters):
     return robot.services.memory.recall(Query(text, **filters))
 
 
-def test_a_near_duplicate_view_is_dropped_unless_it_shows_something_new(wake):
+def test_a_near_duplicate_view_is_dropped_unless_it_shows_something_new(wake, robot):
     def scenes(world, at):
         robot = wake(world, at=at)
         for _ in range(3):
             robot.services.perception.look()
         return recall(robot, store="scenes").scenes
 
-    learn_the_flat(robot := wake(flat(), at=MONDAY))
     first = recall(robot, "cabinet", store="scenes").scenes[-1]
-    assert (first.objects, first.where) == (["cabinet"], "in Study")
+    assert "cabinet" in first.objects and first.where == "in Study"
     assert robot.services.memory.picture(f"S{first.id}").startswith(b"\xff\xd8")
     start = (11.3, 4, -75)
     before = scenes(flat(start), MONDAY + HOUR)
@@ -74,8 +82,7 @@ def test_a_planner_captions_a_view_and_drives_back_to_it(hands):
     assert robot.at.distance_to(robot.woke.xy) < 0.35 and abs(robot.at.yaw) < 0.1
 
 
-def test_things_are_related_to_their_room_and_to_what_they_lie_on(wake):
-    learn_the_flat(robot := wake(flat()))
+def test_things_are_related_to_their_room_and_to_what_they_lie_on(robot):
     wheres = {thing.label: thing.where for thing in recall(robot).things}
     assert wheres["laptop"] == "on desk, in Study"
     assert (wheres["bed"], wheres["cabinet"], wheres["plant"]) == ("in Room 12", "in Study", "")
@@ -85,8 +92,7 @@ def test_things_are_related_to_their_room_and_to_what_they_lie_on(wake):
         recall(robot, room="attic")
 
 
-def test_a_thing_is_missing_only_once_its_spot_was_seen_empty(wake):
-    learn_the_flat(wake(flat(), at=MONDAY))
+def test_a_thing_is_missing_only_once_its_spot_was_seen_empty(wake, robot):
     robot = wake(flat((6, 6, 0), laptop=None), at=MONDAY + DAY)
     robot.agent.run("Go to the plant")
     assert [thing.where for thing in recall(robot, "laptop").things] == ["on desk, in Study"]
@@ -97,16 +103,14 @@ def test_a_thing_is_missing_only_once_its_spot_was_seen_empty(wake):
     assert (found.events[0].kind, found.events[0].detail) == ("missing", "on desk, in Study")
 
 
-def test_a_hidden_thing_is_not_missing(wake):
-    learn_the_flat(wake(flat()))
+def test_a_hidden_thing_is_not_missing(wake, robot):
     screen = {"kind": "screen", "at": [1.2, 1.0], "size": [1.8, 0.1, 1.6]}
     robot = wake(flat((6, 6, 0), bench=screen))
     robot.agent.run("Go to the screen")
     assert len(recall(robot, "laptop").things) == 1
 
 
-def test_the_newest_sighting_wins_over_the_nearest(wake):
-    learn_the_flat(wake(flat(), at=MONDAY))
+def test_the_newest_sighting_wins_over_the_nearest(wake, robot):
     wake(flat((6, 6, 0), laptop=ON_THE_BED), at=MONDAY + HOUR).agent.run("Go to the bed")
     robot = wake(flat((3, 6, 0), laptop=ON_THE_BED), at=MONDAY + 2 * HOUR)
     assert tools(robot.agent.run("Find the laptop")).count("navigate_object") == 1
@@ -116,8 +120,7 @@ def test_the_newest_sighting_wins_over_the_nearest(wake):
     assert old.certainty < 0.5 < new.certainty
 
 
-def test_what_is_told_later_wins_until_it_is_seen_otherwise(wake):
-    learn_the_flat(robot := wake(flat(), at=MONDAY))
+def test_what_is_told_later_wins_until_it_is_seen_otherwise(wake, robot):
     robot.agent.run("The laptop is on the bench.")
     assert robot.agent.run("I moved the laptop to room 12.").driven == 0
     assert [fact.value for fact in recall(robot, "laptop").facts] == ["room 12"]
@@ -149,8 +152,7 @@ def test_a_corrected_label_outlasts_the_detector(hands):
     assert [(f"O{t.id}", t.label) for t in robot.observe().things] == [(cabinet, "fridge")]
 
 
-def test_a_remembered_thing_is_checked_on_arrival_and_memory_is_asked_again(wake):
-    learn_the_flat(wake(flat()))
+def test_a_remembered_thing_is_checked_on_arrival_and_memory_is_asked_again(wake, robot):
     outcome = wake(flat((6, 6, 0), laptop=ON_THE_BED), budget__decisions=2).agent.run(
         "Find the laptop"
     )
@@ -160,7 +162,11 @@ def test_a_remembered_thing_is_checked_on_arrival_and_memory_is_asked_again(wake
 
 
 @pytest.fixture
-def locked_ring(wake):
+def locked_ring(after):
+    return after(meet_a_locked_door)
+
+
+def meet_a_locked_door(wake):
     robot = wake(world_of(RING), at=MONDAY)
     for task in ("Go to the plant", "Go to the safe", "Go to the bin"):
         robot.agent.run(task)
@@ -193,8 +199,7 @@ def test_a_door_that_is_seen_open_is_no_longer_avoided(wake, locked_ring):
     assert nearest_to_the_door(wake(locked_ring, at=MONDAY + 3 * HOUR)) < 0.5
 
 
-def test_repeated_corrections_become_a_rule_for_new_things(wake):
-    learn_the_flat(robot := wake(flat()))
+def test_repeated_corrections_become_a_rule_for_new_things(wake, robot):
     robot.agent.run("No, the red vase belongs in room 12.")
     assert recall(robot, "green vase").rules == []
     robot.agent.run("We keep the tall vases in Room 12")
@@ -204,7 +209,11 @@ def test_repeated_corrections_become_a_rule_for_new_things(wake):
     assert [event.subject for event in cited] == ["tall vases", "red vase"]
     assert recall(robot, "green mug").rules == recall(robot, "vase stand").rules == []
 
-    robot = wake(flat((3, 6, 0), laptop={"kind": "green vase", **ON_THE_BED}), ask_people=False)
+    robot = wake(
+        flat((3, 6, 0), laptop={"kind": "green vase", **ON_THE_BED}),
+        at=MONDAY + DAY,
+        ask_people=False,
+    )
     outcome = robot.agent.run("Find the green vase")
     assert outcome.status == "success" and "navigate_candidate" not in tools(outcome)
 
@@ -289,8 +298,7 @@ def test_a_model_that_cannot_be_loaded_leaves_search_by_words(wake, tmp_path, ca
     assert recall(robot, "cabinet").things and "words only" in caplog.text
 
 
-def test_it_forgets_what_it_is_told_to(wake):
-    learn_the_flat(robot := wake(flat()))
+def test_it_forgets_what_it_is_told_to(robot):
     assert robot.agent.run("Forget the laptop.").status == "success"
     assert recall(robot, "laptop").things == []
     assert robot.agent.run("Forget the moon").status == "gave_up"

@@ -42,7 +42,8 @@ class Anchors:
         """Each correction, with the span of time that it applies to."""
         walls = grid.holding(dilate(grid.cells == OCCUPIED, math.ceil(0.1 / grid.resolution)))
         anchors, matcher, correction = list(self._anchors), None, Pose()
-        for anchor, following in zip(anchors, [*anchors[1:], None], strict=True):
+        ends = [anchor.at for anchor in anchors[1:]] + [math.inf]
+        for anchor, until in zip(anchors, ends, strict=False):
             share = anchor.share(walls)
             if share < anchor.best - SLIPPED or correction != Pose():
                 matcher = matcher or Matcher(grid)
@@ -50,7 +51,7 @@ class Anchors:
                 anchor.scan = anchor.scan.moved(correction)
                 anchor.best = anchor.share(walls)
                 if correction != Pose():
-                    yield correction, anchor.at, following.at if following else math.inf
+                    yield correction, anchor.at, until
             else:
                 anchor.best = max(anchor.best, share)
 

@@ -1,6 +1,7 @@
 """Comparing names by what they mean, with a sentence model on ONNX. It is an extra."""
 
 import logging
+import re
 from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +16,7 @@ RELATED = (
 )
 SYNONYM = 0.8
 MOST_RELATED = 3
+DIGIT = re.compile(r"\d")
 INSTALL = "pip install '.[meaning]'"
 
 
@@ -36,8 +38,8 @@ class Meaning:
 
     def related(self, query: str, names: Collection[str]) -> list[tuple[float, str]]:
         """The nearest few names, with their cosines. Room 625 is nothing like room 626."""
-        names = [name for name in names if not _numbered(name)]
-        if not names or _numbered(query):
+        names = [name for name in names if not DIGIT.search(name)]
+        if not names or DIGIT.search(query):
             return []
         self.learn(names)
         cosines = np.array([self._known[name] for name in names]) @ self._embed(query)
@@ -70,7 +72,3 @@ def _file(model: str, name: str) -> str:
         return str(folder / name)
     cached = try_to_load_from_cache(model, name)  # so that only the first start needs a network
     return cached if isinstance(cached, str) else hf_hub_download(model, name)
-
-
-def _numbered(name: str) -> bool:
-    return any(character.isdigit() for character in name)

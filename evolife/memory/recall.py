@@ -71,7 +71,7 @@ class _Retrieval:
         site, limit, meant = self._site, self._query.limit, ""
         spots, objects = self._spatial()
         sought = without_owner(self._texts[0])
-        labels = [row.label for row in spots] + [row.label for row in objects]
+        labels = {row.label for row in spots} | {row.label for row in objects}
         if meaning and sought and not any(same_kind(label, sought) for label in labels):
             related = meaning.related(sought, names(site))
             self._texts += [name for _, name in related]

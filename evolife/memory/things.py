@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
-import shapely
-from sqlalchemy import update
+from sqlalchemy import bindparam, func, select, update
 
 from evolife.geometry import Pose
 from evolife.memory import events
@@ -21,6 +20,14 @@ HALF_LENGTH = 4.0  # of the longest object that is kept whole
 SAME_OCCASION = 3600.0  # two that are seen within this time on one day are two, not one that moved
 HALF_LIFE_DAYS = {True: 5, False: 365}  # by whether it is portable
 RESTS_WITHIN = 0.12
+SUPPORTS = select(ThingRow).where(  # built once, since it is run for every thing that is recalled
+    ThingRow.site_id == bindparam("site"),
+    ThingRow.x.between(bindparam("x") - 1.5, bindparam("x") + 1.5),
+    func.abs(ThingRow.y - bindparam("y")) < 1.5,
+    func.abs(ThingRow.shape["top"].as_float() - bindparam("level")) < RESTS_WITHIN,
+    ThingRow.shape["bottom"].as_float() + RESTS_WITHIN < bindparam("level"),
+    ~ThingRow.missing,
+)
 
 
 def as_thing(site: Site, row: ThingRow, certainty: float = 1.0, where: str = "") -> Thing:
@@ -33,16 +40,10 @@ def certainty(site: Site, row: ThingRow) -> float:
 
 def where(site: Site, row: ThingRow) -> str:
     """Its relations: what it rests on, and the room that it is in."""
-    body, rests_on = row.body, ""
-    if body.bottom > RESTS_WITHIN:
-        middle = shapely.Point(body.centre)
-        for other in site.rows(ThingRow, ~ThingRow.missing, *around(ThingRow, body.centre, 1.5)):
-            level = other is not row and abs(other.shape["top"] - body.bottom) < RESTS_WITHIN
-            if level and other.shape["bottom"] < body.bottom - RESTS_WITHIN:
-                rests_on = (
-                    f"on {other.label}" if other.body.footprint.dwithin(middle, 0.1) else rests_on
-                )
-    return ", ".join(filter(None, [rests_on, site.in_room(row.room_id)]))
+    at = {"site": site.id, "x": row.x, "y": row.y, "level": row.shape["bottom"]}
+    under = site.session.scalars(SUPPORTS, at).all() if at["level"] > RESTS_WITHIN else []
+    on = [f"on {t.label}" for t in under if t.body.distance_from(Pose(row.x, row.y)) < 0.1]
+    return ", ".join(filter(None, [*on[:1], site.in_room(row.room_id)]))
 
 
 def note(site: Site, sightings: Sequence[Sighting]) -> list[ThingRow]:

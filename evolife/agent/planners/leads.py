@@ -31,26 +31,22 @@ class Leads:
         return lead if lead and lead.certainty > better_than else None
 
     def follow(self, lead: Lead) -> Steps[bool]:
-        """True if a look around is due."""
-        robot = self._robot
+        """True if the robot got there."""
         self._followed.update(h for h, other in self._open.items() if other.where == lead.where)
-        if not lead.where:
-            yield from arriving.drive(robot, "it", "navigate_scene", scene=lead.handle)
-            return True
-        found = yield from robot.do(
-            "recall", f"{lead.handle} says to look there.", query=lead.where
-        )
-        names = (lead.where, without_owner(lead.where))
+        kind, handle = (yield from self._resolve(lead)) if lead.where else ("scene", lead.handle)
+        if not handle:
+            return False
+        spoken, target = lead.where or "it", {kind: handle}
+        return (yield from arriving.drive(self._robot, spoken, f"navigate_{kind}", **target)) == "there"
+
+    def _resolve(self, lead: Lead) -> Steps[tuple[str, str]]:
+        robot, names = self._robot, (lead.where, without_owner(lead.where))
+        found = yield from robot.do("recall", f"{lead.handle} points there.", query=lead.where[:200])
         places = [p for p in found.places if any(same_name(p.label, name) for name in names)]
         things = [t for t in found.things if any(same_name(t.label, name) for name in names)]
-        places.sort(key=lambda place: robot.pose.distance_to(place.pose.xy))
         if places:
-            yield from arriving.drive(robot, lead.where, "navigate_place", place=f"P{places[0].id}")
-        elif things:
-            yield from arriving.drive(
-                robot, lead.where, "navigate_object", object=f"O{things[0].id}"
-            )
-        return True
+            return "place", f"P{min(places, key=lambda p: robot.pose.distance_to(p.pose.xy)).id}"
+        return "object", f"O{things[0].id}" if things else ""
 
 
 def _leads(found: Recollection, goal: Goal) -> Iterator[Lead]:

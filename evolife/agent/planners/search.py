@@ -8,7 +8,7 @@ from evolife.agent.planners.arriving import Arrival
 from evolife.agent.planners.directions import affirms, denies, says_arrived
 from evolife.agent.planners.inquiry import Inquiry
 from evolife.agent.planners.knowledge import Knowledge, Steps
-from evolife.agent.planners.leads import Leads
+from evolife.agent.planners.leads import Lead, Leads
 from evolife.geometry import Array, norm
 from evolife.memory.records import Place, Thing
 from evolife.waypoints.candidates import Candidate
@@ -16,6 +16,7 @@ from evolife.words import Goal, relevance, same_kind, same_name
 
 RECOGNITION_PATIENCE = 8.0  # metres explored to recognise the building, before asking instead
 TRY_AGAIN_AFTER = 2.0  # metres, by when the map may show a way that it did not
+ROOM_SEARCH = 6.0  # metres
 MOST_TRIES = 3
 LIKELY, POSSIBLE = 0.2, 0.03
 TROUBLES = {"blocked": "The way to {} is blocked.", "out_of_reach": "I cannot get close to {}."}
@@ -40,7 +41,7 @@ class Search:
                 yield from self._recall()
                 recalled_when = robot.recognised
             elif lead := self._leads.best(self._goal, self._certainty()):
-                must_look = yield from self._leads.follow(lead)
+                yield from self._follow(lead)
             elif place := self._known_place():
                 arrival = yield from self._visit_place(place)
                 if arrival == "there" or (arrival == "blocked" and not self._known_place()):
@@ -50,8 +51,7 @@ class Search:
                 if (yield from self._visit(thing)) == "there" and (yield from self._is_it(thing)):
                     return True
             elif must_look and not robot.looked_around:
-                yield from robot.do("observe", f"Look for {self._goal.spoken}.", views="around")
-                robot.looked_around = True
+                yield from self._look_around()
                 yield from inquiry.refit()
             elif inquiry.hint and (hop := exploring.along_hint(self._candidates(), inquiry.hint)):
                 must_look = yield from self._go(hop, "It lies the way that I was told.")
@@ -79,6 +79,26 @@ class Search:
         if found and found.meant:
             name = self._goal.name.replace(self._goal.kind, found.meant)
             self._goal = Goal(name, found.meant)
+
+    def _look_around(self) -> Steps[None]:
+        yield from self._robot.do("observe", f"Look for {self._goal.spoken}.", views="around")
+        self._robot.looked_around = True
+
+    def _follow(self, lead: Lead) -> Steps[None]:
+        """Searches the room that it leads to, until something better than the lead is seen."""
+        robot = self._robot
+        if not (yield from self._leads.follow(lead)):
+            return
+        until = robot.driven + ROOM_SEARCH
+        while self._certainty() < lead.certainty:
+            candidates = self._candidates().items()
+            inside = {n: c for n, c in candidates if not c.doorway and c.distance < until - robot.driven}
+            if not robot.looked_around:
+                yield from self._look_around()
+            elif hop := exploring.most_promising(inside):
+                yield from self._go(hop, "It should be in this room.")
+            else:
+                return
 
     def _ask_where_we_are(self) -> Steps[None]:
         robot, self._unplaced = self._robot, False
