@@ -29,7 +29,6 @@ POSE_AGE, SCAN_AGE = 0.11, 2.0  # seconds on the robot's clock
 SAME_MOMENT = 0.05
 METRES_A_UNIT = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
 OCCUPIED_FROM = 65  # Nav2's default threshold
-FURTHEST_BEAM = 15.0
 TOPICS = {
     graph.COLOUR: (Image, qos_profile_sensor_data),
     graph.DEPTH: (Image, qos_profile_sensor_data),
@@ -118,7 +117,7 @@ class RosSensors:
             if self._scan and self._scan[0] is message:
                 return self._scan[1]
             if lidar := self._transform(message.header.frame_id, message.header.stamp):
-                self._scan = message, _scan_of(message, matrix_of(lidar))
+                self._scan = message, Scan.of(message, matrix_of(lidar))
                 return self._scan[1]
         return None
 
@@ -157,14 +156,3 @@ def _decode(colour: Image, depth: Image) -> tuple[Array, Array]:
         raise Failure("unavailable", f"Cannot decode {graph.COLOUR}: {error}") from None
     metres = CvBridge().imgmsg_to_cv2(depth).astype(np.float32) * METRES_A_UNIT[depth.encoding]
     return rgb, np.nan_to_num(metres, nan=0, posinf=0, neginf=0)
-
-
-def _scan_of(message: LaserScan, lidar: Array) -> Scan:
-    ranges = np.array(message.ranges, float)
-    furthest = min(message.range_max, FURTHEST_BEAM)
-    hit = (ranges >= message.range_min) & (ranges < furthest) & (ranges > 0)
-    # REP 117: beyond the maximum is free space, and any other bad reading says nothing.
-    ranges = np.where(hit, ranges, np.where(ranges >= furthest, furthest, 0))
-    angles = message.angle_min + message.angle_increment * np.arange(len(ranges))
-    beams = np.column_stack([np.cos(angles), np.sin(angles)]) * ranges[:, None]
-    return Scan(lidar[:2, 3], beams @ lidar[:2, :2].T + lidar[:2, 3], hit)

@@ -8,8 +8,9 @@ from worlds import flat, world_of
 
 from evolife.geometry import Pose, densify, length, wrap
 from evolife.mapping.costmap import Costmap
-from evolife.mapping.grid import FREE, OCCUPIED, Grid
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from evolife.mapping.matching import Evidence, Matcher, locate
+from evolife.mapping.scan import Scan
 from evolife.sim.simulator import Simulator
 
 TWIN_ROOMS = """
@@ -95,3 +96,55 @@ def test_a_floor_that_was_saved_twice_is_still_recognised(flat_map):
     part = map_from(flat(), (7.8, 5.8), (11, 5.8))
     key, _ = locate(Evidence([scan_at(flat(), 9, 5.5, 10)[0]]), {1: part, 2: flat_map})
     assert key == 2
+
+
+@pytest.mark.parametrize("x", [3, 12])
+def test_being_told_the_room_settles_which_twin_it_is(x):
+    world = world_of(TWIN_ROOMS)
+    matcher = map_from(world, (2, 2), (8, 4), (11, 2), (17, 4))
+    room = np.zeros(matcher.grid.cells.shape, bool)
+    room[matcher.grid.span(np.array([x, 3.0]), 2.5)] = True
+    evidence = Evidence([scan_at(world, 3, 3, 40)[0]])
+    _, fit = locate(evidence, {1: matcher}, {1: room})
+    assert fit.transform.distance_to(np.array([x, 3])) < 0.08
+    assert locate(evidence, {1: matcher}, {1: np.zeros_like(room)}) is None
+
+
+def test_a_bare_corridor_is_refused():
+    world = world_of("{start: {at: [2, 1]}, rooms: [{name: A, box: [0, 0, 90, 2]}]}")
+    assert locate(Evidence([scan_at(world, 45, 1)[0]]), {1: map_from(world, (45, 1))}) is None
+
+
+def test_a_bare_corner_is_not_taken_for_the_only_one_that_was_saved():
+    world = world_of("{start: {at: [2, 2]}, rooms: [{name: A, box: [0, 0, 60, 60]}]}")
+    assert locate(Evidence([scan_at(world, 56, 56)[0]]), {1: map_from(world, (4, 4))}) is None
+
+
+def test_a_passer_by_is_no_evidence():
+    scan = scan_at(flat(), 9, 5.5)[0]
+    ends = scan.ends.copy()
+    ends[:20] /= 2
+    passed = Evidence([scan, Scan(scan.origin, ends, scan.hit), scan])
+    assert np.array_equal(passed.points, Evidence([scan]).points)
+
+
+@pytest.mark.parametrize("resolution", [0.02, 0.1])
+def test_a_map_may_have_any_resolution_and_origin(flat_map, resolution):
+    far = Pose(5e5, 4e6, 2.2)
+    layout = Grid.around(flat_map.grid.corners, resolution=resolution)
+    layout.cells[:] = flat_map.grid.onto(layout)
+    walls = flat_map.grid.centres(*np.nonzero(flat_map.grid.cells == OCCUPIED))
+    layout.cells[layout.index(walls)] = OCCUPIED
+    _, fit = locate(Evidence([scan_at(flat(), 9, 5.5, 10)[0]]), {1: Matcher(layout.moved(far))})
+    assert fit.transform.distance_to(far.apply([9, 5.5])) < 0.1
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_maps_that_make_no_sense_match_nothing(flat_map):
+    cells, evidence = flat_map.grid.cells, Evidence([scan_at(flat(), 9, 5.5, 10)[0]])
+    grids = [Grid(np.full_like(cells, kind)) for kind in (FREE, OCCUPIED, UNKNOWN)]
+    grids += [Grid(cells, resolution) for resolution in (1e-9, 0.002, 0.9, 1e9)]
+    grids += [Grid(cells[:1, :1]), Grid(cells[40:41], 0.3)]
+    for grid in grids:
+        assert locate(evidence, {1: Matcher(grid)}) is None
+        assert not Matcher(grid).judge(evidence, Matcher(grid).refine(evidence, Pose())).certain

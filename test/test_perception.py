@@ -24,7 +24,7 @@ def test_coverage_has_floor_and_obstacles_and_nothing_behind_them(wake):
 def test_keyframes_come_while_the_robot_moves(wake):
     robot = wake(flat())
     robot.services.motion.turn(-3.0, Cancel())
-    labels = {thing.label for thing in robot.services.memory.recall("", 0).things}
+    labels = {thing.label for thing in robot.services.memory.news(0).things}
     assert labels == {"cabinet", "desk", "laptop"}
 
 

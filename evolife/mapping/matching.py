@@ -1,68 +1,25 @@
 """Finding where scans lie in a saved map, and refusing when that is not certain."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy import fft
-from scipy.ndimage import map_coordinates
-from scipy.optimize import least_squares
 
 from evolife.geometry import Array, Pose, norm, wrap
-from evolife.mapping.grid import FREE, OCCUPIED, Grid, distance_from
-from evolife.mapping.scan import Scan
+from evolife.mapping.correlation import APART, Correlator
+from evolife.mapping.distances import blocked, settle, slide
+from evolife.mapping.evidence import THINNING, Evidence
+from evolife.mapping.fit import CERTAIN, PLAUSIBLE, Fit
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate, distance_from
 
-THINNING = 0.1  # one point a square of this size, so that near walls do not outvote far ones
-COARSE_CELL = 0.2
-COARSE_ANGLES = np.radians(np.arange(0, 360, 3))
-GUESSES = 12
+GUESSES = 24
+SAMPLE = 400  # points that are enough to settle a guess
 ON_WALL = 0.12
-CONFLICT_WEIGHT = 2.0
-
-# A match is certain when enough wall agrees, little contradicts it, and no rival comes close.
-# Each row is (least metres of wall, least agreement, most conflict): less wall must fit better.
-CERTAIN = ((13.0, 0.8, 0.015), (20.0, 0.85, 0.04), (25.0, 0.6, 0.08))
-LEAST_LEAD = 0.15
-
-
-@dataclass(frozen=True)
-class Fit:
-    transform: Pose  # from the scans' frame to the map's
-    agreement: float  # the share of points that lie on the map's obstacles
-    conflict: float  # the share that lie on its free floor, or were seen through its obstacles
-    wall: float  # metres of obstacle that agree
-
-    @property
-    def score(self) -> float:
-        return self.agreement - CONFLICT_WEIGHT * self.conflict
-
-    @property
-    def certain(self) -> bool:
-        return any(
-            self.wall >= w and self.agreement >= a and self.conflict <= c for w, a, c in CERTAIN
-        )
-
-
-class Evidence:
-    """The points of some scans, each with the spot that it was seen from."""
-
-    def __init__(self, scans: Sequence[Scan]) -> None:
-        points = np.vstack([scan.points for scan in scans])
-        origins = np.vstack([np.broadcast_to(scan.origin, scan.points.shape) for scan in scans])
-        _, kept = np.unique(np.floor(points / THINNING), axis=0, return_index=True)
-        self.points, self.origins = points[kept], origins[kept]
-        self.robot = scans[-1].origin
-
-    @cached_property
-    def rays(self) -> Array:
-        """Samples along each beam, short of its end."""
-        beams = self.points - self.origins
-        ranges = np.maximum(norm(beams), 1e-6)[:, None]
-        steps = np.minimum(np.arange(0, ranges.max(), 0.05), np.maximum(ranges - 0.4, 0))
-        return self.origins[:, None] + (steps / ranges)[..., None] * beams[:, None]
+IN_FRONT = 0.4
+BORDER = 0.5
+LEAST_LEAD = 0.1
 
 
 class Matcher:
@@ -70,94 +27,79 @@ class Matcher:
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self._distance = distance_from(grid.cells == OCCUPIED, grid.resolution)
+        left, top, width, height = cv2.boundingRect((grid.cells != UNKNOWN).view(np.uint8))
+        pad = self._cells_in(BORDER)
+        self._span = np.s_[
+            max(top - pad, 0) : top + height + pad, max(left - pad, 0) : left + width + pad
+        ]
+        self._known = grid.part(self._span)
+        distance = distance_from(self._known.cells == OCCUPIED, 1)
+        np.minimum(distance, 1e4, out=distance)  # it is all but infinite in a map with no obstacle
+        distance *= grid.resolution
+        self._distance = self._known.holding(distance)
+        self._on_wall = max(ON_WALL, 1.2 * grid.resolution)
+
+    def _cells_in(self, metres: float) -> int:
+        return math.ceil(min(metres / self.grid.resolution, 50))
 
     @cached_property
-    def area(self) -> int:
-        return int((self.grid.cells == FREE).sum())
+    def area(self) -> float:
+        return float(np.count_nonzero(self._known.cells == FREE)) * self.grid.resolution**2
+
+    @cached_property
+    def _correlator(self) -> Correlator:
+        return Correlator(self._known, self._distance.cells)
+
+    @cached_property
+    def _ground(self) -> Grid:
+        """FREE or UNKNOWN only well inside either: a mapper may have missed a wall between them."""
+        cells, margin = self._known.cells, self._cells_in(THINNING)
+        ground = np.full_like(cells, OCCUPIED)
+        for kind in FREE, UNKNOWN:
+            ground[~dilate(cells != kind, margin)] = kind
+        return self._known.holding(ground)
 
     def holds(self, other: "Matcher", transform: Pose) -> bool:
         """Whether another map, so moved, is of this floor: its walls are walls here too."""
         walls = transform.apply(other.grid.centres(*np.nonzero(other.grid.cells == OCCUPIED)))
-        agrees = self.grid.holding(self._distance).at(walls, np.inf) <= ON_WALL
-        on_floor = ~agrees & (self.grid.at(walls) == FREE)
+        agrees = self._distance.at(walls, np.inf) <= self._on_wall
+        on_floor = ~agrees & (self._ground.at(walls) == FREE)
         return bool(agrees.mean() > 0.5 and on_floor.mean() <= CERTAIN[0][2])
 
     def search(self, evidence: Evidence, within: Array | None = None) -> list[Fit]:
         """The best few fits anywhere in the map, or with the robot in the mask `within`."""
-        guesses = self._guesses(evidence, within)
-        return [self.judge(evidence, self.refine(evidence, guess)) for guess in guesses]
+        local, robot = evidence.points - evidence.robot, Pose.at(-evidence.robot)
+        mask = None if within is None else within[self._span]
+        sample = local[:: 1 + len(local) // SAMPLE]
+        poses = settle(self._distance, sample, self._correlator.guesses(local, GUESSES, mask))
+
+        def allowed(pose: Pose) -> bool:
+            return mask is None or bool(self._known.holding(mask).at(pose.xy, False))
+
+        fits = [self.judge(evidence, pose @ robot) for pose in poses if allowed(pose)]
+        if fits:  # a step along a corridor is no peak of the search, but is a rival
+            best = max(fits, key=lambda fit: fit.score).transform @ robot.inverse()
+            aside = slide(self._distance, best.apply(sample), 1.1 * APART[0]) @ best
+            fits += [self.judge(evidence, aside @ robot)] if allowed(aside) else []
+        return fits
 
     def refine(self, evidence: Evidence, guess: Pose) -> Pose:
-        pivot = Pose.at(evidence.robot)
-        local = evidence.points - evidence.robot
-        start = guess @ pivot
-
-        def gaps(nudge: Array) -> Array:
-            pixels = self.grid.pixels((start @ Pose(*nudge)).apply(local))
-            distances = map_coordinates(self._distance, pixels.T[::-1], float, order=1, cval=1.0)
-            return np.concatenate([distances, 0.05 * nudge])  # stays put where walls say nothing
-
-        def slopes(nudge: Array) -> Array:
-            steps = np.diag([0.02, 0.02, 0.004])
-            return np.column_stack(
-                [(gaps(nudge + s) - gaps(nudge - s)) / 2 / s.sum() for s in steps]
-            )
-
-        best = least_squares(gaps, np.zeros(3), slopes, loss="cauchy", f_scale=0.08, max_nfev=15)
-        return start @ Pose(*best.x) @ pivot.inverse()
+        robot = Pose.at(evidence.robot)
+        (pose,) = settle(self._distance, evidence.points - evidence.robot, [guess @ robot])
+        return pose @ robot.inverse()
 
     def judge(self, evidence: Evidence, transform: Pose) -> Fit:
-        points = transform.apply(evidence.points)
-        agrees = self.grid.holding(self._distance).at(points, np.inf) <= ON_WALL
-        on_floor = ~agrees & (self.grid.at(points) == FREE)
-        rays = transform.apply(evidence.rays.reshape(-1, 2))
-        through = (self.grid.at(rays) == OCCUPIED).reshape(len(points), -1).any(axis=1)
-        # A beam that ends on a wall may well have grazed one, so only the others count.
-        conflict = on_floor | (through & ~agrees)
-        return Fit(transform, agrees.mean(), conflict.mean(), agrees.sum() * THINNING)
-
-    @cached_property
-    def _likelihood(self) -> Grid:
-        fine = np.exp(-0.5 * (np.minimum(self._distance, 2) / COARSE_CELL) ** 2)
-        fine[(self.grid.cells == FREE) & (self._distance > 2 * COARSE_CELL)] = -0.5
-        scale = self.grid.resolution / COARSE_CELL
-        cells = cv2.resize(fine, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        return Grid(cells, COARSE_CELL, self.grid.origin)
-
-    def _guesses(self, evidence: Evidence, within: Array | None) -> list[Pose]:
-        """Correlates the points with the map at every heading, and keeps the distinct peaks."""
-        field, local = self._likelihood, evidence.points - evidence.robot
-        height, width = field.cells.shape
-        reach = math.ceil(norm(local).max() / COARSE_CELL) + 1
-        shape = [fft.next_fast_len(side + reach, real=True) for side in (height, width)]
-        spectrum = fft.rfft2(field.cells, shape)
-        peaks = []
-        barred = np.zeros(field.cells.shape, bool)
-        if within is not None:
-            barred = self.grid.holding(within.astype(np.uint8)).onto(field, 0) == 0
-        for angle in COARSE_ANGLES:
-            columns, rows = np.rint(Pose(yaw=angle).apply(local) / COARSE_CELL).astype(int).T
-            stamp = np.zeros(shape, np.float32)
-            np.add.at(stamp, (rows % shape[0], columns % shape[1]), 1)
-            scores = fft.irfft2(spectrum * fft.rfft2(stamp).conj(), shape)[:height, :width]
-            scores[barred] = -np.inf
-            for _ in range(4):
-                row, column = np.unravel_index(scores.argmax(), scores.shape)
-                if np.isinf(scores[row, column]):
-                    break
-                spot = field.centres(np.array(row), np.array(column))
-                peaks.append((scores[row, column], Pose.at(spot, angle + field.origin.yaw)))
-                scores[field.span(spot, 1.0)] = -np.inf
-        distinct: list[Pose] = []
-        for _, pose in sorted(peaks, key=lambda peak: -peak[0]):
-            if len(distinct) < GUESSES and all(_apart(pose, other) for other in distinct):
-                distinct.append(pose)
-        return [pose @ Pose.at(-evidence.robot) for pose in distinct]
-
-
-def _apart(one: Pose, other: Pose) -> bool:
-    return one.distance_to(other.xy) > 0.7 or abs(wrap(one.yaw - other.yaw)) > math.radians(10)
+        points, origins = transform.apply(evidence.points), transform.apply(evidence.origins)
+        back = (origins - points) / np.maximum(norm(origins - points) / IN_FRONT, 1)[:, None]
+        on_wall = self._distance.at(points, np.inf) <= self._on_wall
+        # The back of a saved wall is not the surface that was saved.
+        agrees = on_wall & (self._ground.at(points + back) != UNKNOWN)
+        # A beam that ends on a wall may well have grazed one, so only the others are traced.
+        through = np.zeros_like(on_wall)
+        through[~on_wall] = blocked(self._distance, origins[~on_wall], (points + back)[~on_wall])
+        on_floor = ~on_wall & ~through & (self._ground.at(points) == FREE)
+        shares = [float(kind.sum()) / max(len(points), 1) for kind in (agrees, on_floor, through)]
+        return Fit(transform, shares[0], shares[1], shares[2], float(agrees.sum()) * THINNING)
 
 
 def locate(
@@ -167,22 +109,32 @@ def locate(
 
     `within` may hold, for any of the maps, a mask of the cells where the robot is said to be.
     """
-    if not maps or len(evidence.points) * THINNING < CERTAIN[0][0]:
+    if len(evidence.points) * THINNING < PLAUSIBLE[0][0]:
         return None
-    masks = within or {}
+    masks, robot = within or {}, Pose.at(evidence.robot)
     fits = [(key, fit) for key in maps for fit in maps[key].search(evidence, masks.get(key))]
-    best_score = max((fit.score for _, fit in fits), default=0)
-    close = [(key, fit) for key, fit in fits if fit.score > best_score - LEAST_LEAD]
-    certain = [(key, fit) for key, fit in close if fit.certain]
-    if not certain:
+    if not any(fit.meets(PLAUSIBLE) for _, fit in fits):
+        return None
+    top_key, top = max(fits, key=lambda found: found[1].score)
+    close = [(k, f) for k, f in fits if f.score > top.score - LEAST_LEAD or not top.outdoes(f)]
+    if not (plausible := [(key, fit) for key, fit in close if fit.meets(PLAUSIBLE)]):
         return None
     # One floor may have been saved twice, in parts. The larger part then stands for both.
-    key, best = max(certain, key=lambda found: (maps[found[0]].area, found[1].score))
-    robot = Pose.at(evidence.robot)
+    key, best = max(plausible, key=lambda found: (maps[found[0]].area, found[1].score))
     for other, rival in close:
         if other == key:
             if _apart(best.transform @ robot, rival.transform @ robot):
                 return None
         elif not maps[key].holds(maps[other], best.transform @ rival.transform.inverse()):
             return None
+    # The robot may be where no map reaches, and then the true rival is missing. The mirror image
+    # of the scans is such a place, so it shows how well one like this can fit by chance.
+    if not (key in masks and best.certain):
+        decoys = maps[top_key].search(evidence.mirrored())
+        if not all(top.outdoes(decoy) for decoy in decoys):
+            return None
     return key, best
+
+
+def _apart(one: Pose, other: Pose) -> bool:
+    return one.distance_to(other.xy) > APART[0] or abs(wrap(one.yaw - other.yaw)) > APART[1]

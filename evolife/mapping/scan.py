@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate
 
 WIDEST_WEDGE = math.radians(5)  # nothing is known between beams that are further apart
 SUBPIXEL_BITS = 4
+FURTHEST_BEAM = 15.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +21,35 @@ class Scan:
     ends: Array  # one point a beam, in the order of the sweep
     hit: Array  # False where the beam met nothing
 
+    @classmethod
+    def of(cls, message: Any, lidar: Array) -> "Scan":
+        """From a sensor_msgs/LaserScan, and the lidar's pose as a 4x4 matrix."""
+        ranges = np.array(message.ranges, float)
+        furthest = min(FURTHEST_BEAM, message.range_max)
+        hit = (ranges >= message.range_min) & (ranges < furthest) & (ranges > 0)
+        # REP 117: beyond the maximum is free space, and any other bad reading says nothing.
+        ranges = np.where(hit, ranges, np.where(ranges >= furthest, furthest, 0))
+        angles = message.angle_min + message.angle_increment * np.arange(len(ranges))
+        beams = np.column_stack([np.cos(angles), np.sin(angles)]) * ranges[:, None]
+        return cls(lidar[:2, 3], beams @ lidar[:2, :2].T + lidar[:2, 3], hit)
+
     @property
     def points(self) -> Array:
         return self.ends[self.hit]
 
     def moved(self, transform: Pose) -> "Scan":
         return Scan(transform.apply(self.origin), transform.apply(self.ends), self.hit)
+
+    def beyond(self, points: Array) -> Array:
+        """How far past each point both of the beams beside it met something, or else NaN."""
+        beams, sights = (self.points - self.origin) @ [1, 1j], (points - self.origin) @ [1, 1j]
+        if not len(beams):
+            return np.full(len(points), np.nan)
+        beams = beams[np.argsort(np.angle(beams))]
+        after = np.searchsorted(np.angle(beams), np.angle(sights)) % len(beams)
+        left, right = beams[after], beams[after - 1]
+        adjacent = np.angle(left * right.conj()) % math.tau < WIDEST_WEDGE
+        return np.where(adjacent, np.minimum(abs(left), abs(right)) - abs(sights), np.nan)
 
     def free_outline(self) -> Array:
         """The floor between neighbouring beams, as far as the shorter of the two."""
@@ -46,3 +71,8 @@ class Scan:
         window.cells[(free & (window.cells == UNKNOWN)) | ~dilate(~free)] = FREE
         points = self.points[window.contains(self.points)]
         window.cells[window.index(points)] = OCCUPIED
+
+
+def thinned(points: Array, spacing: float) -> Array:
+    """The index of the first point in each square of a lattice."""
+    return np.unique(np.floor(points / spacing) @ [1, 1j], return_index=True)[1]

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evolife.geometry import Array, Pose, norm
+from evolife.mapping.evidence import Evidence
+from evolife.mapping.fit import Fit
 from evolife.mapping.grid import FREE, OCCUPIED, Grid, dilate
-from evolife.mapping.matching import Evidence, Fit, Matcher, locate
+from evolife.mapping.matching import Matcher, locate
 from evolife.mapping.scan import Scan
 
 SCANS_KEPT = 24

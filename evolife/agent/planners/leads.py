@@ -37,11 +37,15 @@ class Leads:
         if not handle:
             return False
         spoken, target = lead.where or "it", {kind: handle}
-        return (yield from arriving.drive(self._robot, spoken, f"navigate_{kind}", **target)) == "there"
+        return (
+            yield from arriving.drive(self._robot, spoken, f"navigate_{kind}", **target)
+        ) == "there"
 
     def _resolve(self, lead: Lead) -> Steps[tuple[str, str]]:
         robot, names = self._robot, (lead.where, without_owner(lead.where))
-        found = yield from robot.do("recall", f"{lead.handle} points there.", query=lead.where[:200])
+        found = yield from robot.do(
+            "recall", f"{lead.handle} points there.", query=lead.where[:200]
+        )
         places = [p for p in found.places if any(same_name(p.label, name) for name in names)]
         things = [t for t in found.things if any(same_name(t.label, name) for name in names)]
         if places:

@@ -92,7 +92,9 @@ class Search:
         until = robot.driven + ROOM_SEARCH
         while self._certainty() < lead.certainty:
             candidates = self._candidates().items()
-            inside = {n: c for n, c in candidates if not c.doorway and c.distance < until - robot.driven}
+            inside = {
+                n: c for n, c in candidates if not c.doorway and c.distance < until - robot.driven
+            }
             if not robot.looked_around:
                 yield from self._look_around()
             elif hop := exploring.most_promising(inside):

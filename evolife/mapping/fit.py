@@ -1,0 +1,43 @@
+"""How well some scans lie at one place in a map."""
+
+from dataclasses import dataclass
+
+from evolife.geometry import Pose
+
+# Each row is (least metres of wall, least agreement, most conflict): less wall must fit better.
+CERTAIN = ((13.0, 0.8, 0.015), (20.0, 0.85, 0.04), (25.0, 0.6, 0.08))
+PLAUSIBLE = ((13.0, 0.8, 0.05), (20.0, 0.6, 0.2))
+MISFIT_RATIO = 2.0  # a rival must leave this many times as much unexplained
+NOISE = 0.02  # misfit that says nothing
+
+
+@dataclass(frozen=True)
+class Fit:
+    transform: Pose  # from the scans' frame to the map's
+    agreement: float  # the share of points that lie on the map's obstacles
+    on_floor: float  # the share that lie on its open floor
+    through: float  # the share that were seen through its obstacles
+    wall: float  # metres of obstacle that agree
+
+    @property
+    def conflict(self) -> float:
+        return self.on_floor + self.through
+
+    @property
+    def score(self) -> float:
+        """Things are put down on a floor more often than walls go."""
+        return self.agreement - self.on_floor - 2 * self.through
+
+    @property
+    def certain(self) -> bool:
+        """Whether it is good enough to confirm a place that something else suggests."""
+        return self.meets(CERTAIN)
+
+    def meets(self, rows: tuple[tuple[float, float, float], ...]) -> bool:
+        return any(
+            self.wall >= w and self.agreement >= a and self.conflict <= c for w, a, c in rows
+        )
+
+    def outdoes(self, other: "Fit") -> bool:
+        """A ratio asks the same of a tidy map and of a cluttered or outdated one."""
+        return 1 + NOISE - other.score >= MISFIT_RATIO * (1 + NOISE - self.score)
