@@ -10,6 +10,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 import shapely
+from commands import evolife
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
@@ -20,7 +21,7 @@ from evolife.geometry import Pose, densify, wrap
 from evolife.mapping.bags import locate_bag, read_scans
 from evolife.mapping.grid import FREE, OCCUPIED, Grid
 from evolife.mapping.matching import Matcher
-from evolife.mapping.ros_map import read_map
+from evolife.mapping.ros_map import read_map, write_map
 
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 OUTLINE = np.array(
@@ -122,6 +123,19 @@ def test_a_drive_is_located_from_the_folder_or_the_bare_file(tmp_path, maps, sto
     bag = write(tmp_path / "bag", recording(), storage)
     assert_at(locate_bag(bag, maps), DRIVE[-1])
     assert_at(locate_bag(next(bag.glob("bag*")), maps), DRIVE[-1])
+
+
+def test_the_command_gives_a_line_for_each_bag(tmp_path, maps):
+    write_map(maps[7].grid, tmp_path / "hall.yaml")
+    write(tmp_path / "known", recording())
+    write(tmp_path / "blind", [("/scan", 1, laser(1, ANGLES * 0, "base_link"))])
+    evolife("map", "import", "hall.yaml", "--memory", "m.db", cwd=tmp_path)
+    done = evolife("map", "locate", "known", "blind", "--memory", "m.db", "--json", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    known, blind = map(json.loads, done.stdout.splitlines())
+    assert (known.pop("bag"), known.pop("map")) == ("known", "hall")
+    assert_at((7, Pose(**known)), DRIVE[-1])
+    assert blind == {"bag": "blind", "map": None, "x": None, "y": None, "yaw": None}
 
 
 def test_a_bag_needs_no_type_definitions(tmp_path, maps):

@@ -123,9 +123,8 @@ def test_a_crash_fails_its_episode_and_no_other(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent)
     monkeypatch.setitem(sys.modules, "test_bench", sys.modules[__name__])
     monkeypatch.setattr(die_on_the_first, "__module__", "test_bench")
-    ended = {job.episode.id: done.lines for job, done in locally(die_on_the_first, jobs, 2)}
-    assert [len(ended[episode.id]) for episode in episodes] == [1, 0, 0]
-    assert ended["../object"][0]["tasks"][0]["cause"] == "crashed"
+    ended = {job.episode.id: done for job, done in locally(die_on_the_first, jobs, 2)}
+    assert [ended[episode.id] for episode in episodes] == [None, Finished(), Finished()]
 
     monkeypatch.setattr(job_module, "_run_task", lambda *_: 1 / 0)
     [line] = run_job(jobs[1]).lines

@@ -13,7 +13,12 @@ from evolife.geometry import Pose
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from evolife.mapping.ros_map import read_map, write_map
 
-TEXT = "image: map.png\nresolution: 0.05\norigin: [1, 2, 0]\n"
+TEXT = """image: map.png
+resolution: 0.05
+origin: [1, 2, 0]
+occupied_thresh: 0.65
+free_thresh: 0.196
+"""
 GREYS = np.array([[0, 205, 254], [254, 254, 0]], np.uint8)
 CELLS = [[FREE, FREE, OCCUPIED], [OCCUPIED, UNKNOWN, FREE]]
 GRID = Grid(np.array(CELLS, np.int8), 0.05, Pose(1, 2))
@@ -32,7 +37,8 @@ def saved(folder, text=TEXT, image=None):
         TEXT.replace("0]", "-nan]"),
         "\ufeff" + TEXT.replace("\n", "\r\n"),
         TEXT.replace("map.png", r"C:\maps\map.png"),
-        TEXT.replace("0.05", "5e-2") + "mode: Trinary\nnegate: false\nfree_thresh: 0.25\n",
+        TEXT.replace("0.05", "5e-2") + "mode: Trinary\nnegate: false\n",
+        TEXT.replace("0.196", "0.25"),
     ],
 )
 def test_a_map_is_read_as_people_save_it(tmp_path, text):
@@ -61,7 +67,8 @@ def test_every_kind_of_image_gives_the_same_cells(tmp_path, image, keys):
         (TEXT.replace("resolution: 0.05\n", ""), "resolution"),
         (TEXT.replace("0.05", "1e300"), "resolution"),
         (TEXT.replace("0]", "inf]"), "origin"),
-        (TEXT + "occupied_thresh: 65", "occupied_thresh"),
+        (TEXT.replace("0.65", "65"), "occupied_thresh"),
+        (TEXT.replace("free_thresh: 0.196\n", ""), "free_thresh"),
     ],
 )
 def test_a_bad_map_names_its_fault(tmp_path, text, cause):

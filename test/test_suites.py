@@ -5,13 +5,11 @@ from worlds import shared
 
 from evolife.bench.suites.from_map import world_from_map
 from evolife.bench.suites.tasks import floor_episodes, route_episodes
-from evolife.errors import InputError
 from evolife.geometry import length
-from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN
-from evolife.mapping.ros_map import read_map
 from evolife.sim.floorplan import FloorPlan
 
-MAP = "image: map.pgm\nresolution: 0.1\norigin: [-1.0, 2.0, 0.0]\nfree_thresh: 0.196\n"
+MAP = """{image: map.pgm, resolution: 0.1, origin: [-1, 2, 0],
+    occupied_thresh: 0.65, free_thresh: 0.196}"""
 
 
 @pytest.fixture
@@ -21,44 +19,13 @@ def saved(tmp_path):
     image[9:91, 9:213] = 0
     image[10:90, 10:110] = image[10:90, 112:212] = image[20:30, 110:112] = 254
     cv2.imwrite(str(tmp_path / "map.pgm"), image)
-
-    def save(text=MAP):
-        (tmp_path / "map.yaml").write_bytes(text.encode())
-        return tmp_path / "map.yaml"
-
-    return save
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        MAP,
-        "\ufeff" + MAP.replace("\n", "\r\n"),
-        MAP.replace("0.196", "0.25"),
-        MAP.replace("0.0]", "-nan]"),
-        MAP.replace("map.pgm", "/home/someone/map.pgm"),
-    ],
-)
-def test_a_map_reads_as_it_was_meant(saved, text):
-    points = np.array([[-0.5, 2.5], [5, 6], [10.1, 5], [10.1, 9.5]])
-    assert read_map(saved(text)).at(points).tolist() == [UNKNOWN, FREE, OCCUPIED, FREE]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (MAP.replace("map.pgm", "gone.pgm"), "gone.pgm"),
-        (MAP.replace("resolution", "r"), "resolution"),
-    ],
-)
-def test_a_broken_map_is_refused_with_the_cause(saved, text, cause):
-    with pytest.raises(InputError, match=cause):
-        read_map(saved(text))
+    (tmp_path / "map.yaml").write_text(MAP)
+    return tmp_path / "map.yaml"
 
 
 def test_a_map_becomes_a_furnished_world_by_its_seed(saved):
-    world = world_from_map(saved(), "a")
-    assert world == world_from_map(saved(), "a") != world_from_map(saved(), "b")
+    world = world_from_map(saved, "a")
+    assert world == world_from_map(saved, "a") != world_from_map(saved, "b")
     plan = FloorPlan(world)
     assert plan.fits(np.array([10.1, 9.5])) and not plan.fits(np.array([10.1, 5]))
     assert plan.room_at(np.array([5, 6])) != plan.room_at(np.array([15, 6]))

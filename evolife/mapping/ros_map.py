@@ -36,8 +36,8 @@ class MapFile(BaseModel):
     resolution: float = Field(ge=1e-4, le=100)
     origin: tuple[Metres, Metres, Yaw]
     negate: bool = False
-    occupied_thresh: Share = 0.65
-    free_thresh: Share = 0.196
+    occupied_thresh: Share
+    free_thresh: Share
 
     def kinds(self, grey: Array) -> Array:
         """What each grey level, from 0 to 255, stands for."""
@@ -96,11 +96,15 @@ def write_map(grid: Grid, path: Path) -> None:
     grey = np.full(grid.cells.shape, SAVED_UNKNOWN, np.uint8)
     grey[grid.cells == FREE] = SAVED_FREE
     grey[grid.cells == OCCUPIED] = SAVED_OCCUPIED
-    origin = (round(float(grid.origin.x), 9), round(float(grid.origin.y), 9), 0.0)
-    file = MapFile.model_construct(
-        image=picture.name, resolution=float(grid.resolution), origin=origin
-    )
-    keys = file.model_dump(mode="json") | {"negate": 0}  # ROS 1 reads no `false`
+    keys = {
+        "image": picture.name,
+        "mode": "trinary",
+        "resolution": float(grid.resolution),
+        "origin": [round(float(grid.origin.x), 9), round(float(grid.origin.y), 9), 0.0],
+        "negate": 0,  # ROS 1 reads no `false`
+        "occupied_thresh": 0.65,
+        "free_thresh": 0.196,
+    }
     text = yaml.safe_dump(keys, sort_keys=False, default_flow_style=None, allow_unicode=True)
     try:
         if folder := next((target for target in (path, picture) if target.is_dir()), None):

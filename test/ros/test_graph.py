@@ -10,12 +10,14 @@ from pathlib import Path
 
 import pytest
 from commands import interruptible
+from geometry_msgs.msg import PoseArray
 from worlds import FLAT, ROOT, flat
 
 from evolife.cancel import Cancel
 from evolife.config import Config
 from evolife.errors import Failure, InputError
-from evolife.geometry import length
+from evolife.geometry import Pose, length
+from evolife.memory.records import Event, Fact, Query
 from evolife_ros import graph, interfaces
 from evolife_ros.action import Task
 from evolife_ros.calls import wait_until
@@ -137,6 +139,32 @@ def test_the_llm_planner_drives_over_dds(start, model):
     records = map(json.loads, Path(outcome.trace, "trace.jsonl").read_text().splitlines())
     assert [r["status"] for r in records if r["kind"] == "decision"] == ["ok"] * 8
     assert stage.simulator.take_track()[-1][0] > 3.3
+
+
+def test_memory_keeps_facts_rules_and_barriers_over_dds(start):
+    running, stage = start()
+    node, barriers = running.node, []
+    memory = remote(node, "memory", interfaces.MEMORY)
+    node.create_subscription(PoseArray, graph.BARRIERS, barriers.append, LATCHED)
+    for text in ("Go to the desk", "No, the red mug belongs in the hall."):
+        assert stage.task.run(text, cancel=Cancel()).status == "success"
+    memory.tell(Fact("blue mug", "in", "hall"), True, Pose())
+    [rule] = memory.recall(Query("green mug")).rules
+    assert (rule.value, len(rule.cites)) == ("hall", 2)
+
+    scene = memory.recall(Query("desk", "scenes")).scenes[0]
+    assert "desk" in memory.scene(scene.id).objects
+    assert memory.picture(f"S{scene.id}").startswith(b"\xff\xd8")
+    memory.forget(f"S{scene.id}")
+    with pytest.raises(Failure) as forgotten:
+        memory.scene(scene.id)
+    assert forgotten.value.status == "not_found"
+    with pytest.raises(Failure, match="attic"):
+        memory.you_are_here("attic", [])
+
+    memory.record(Event("blocked", "door", "", "blocked", Pose(9, 4)))
+    wait_until(lambda: barriers, "the barrier")
+    assert [(pose.position.x, pose.position.y) for pose in barriers[-1].poses] == [(9, 4)]
 
 
 def test_help_waits_for_the_right_answer_and_no_longer_than_its_limit(tmp_path):

@@ -1,54 +1,56 @@
 """Finding one goal: from memory if possible, else by asking the way, else by exploring."""
 
 import math
-from collections.abc import Callable
 
-from evolife.agent.planners import arriving, exploring
-from evolife.agent.planners.arriving import Arrival
+from evolife.agent.planners import exploring
 from evolife.agent.planners.directions import affirms, denies, says_arrived
 from evolife.agent.planners.inquiry import Inquiry
 from evolife.agent.planners.knowledge import Knowledge, Steps
 from evolife.agent.planners.leads import Lead, Leads
+from evolife.agent.planners.targets import Targets
 from evolife.geometry import Array, norm
-from evolife.memory.records import Place, Thing
+from evolife.memory.records import Thing
 from evolife.waypoints.candidates import Candidate
 from evolife.words import Goal, relevance, same_kind, same_name
 
 RECOGNITION_PATIENCE = 8.0  # metres explored to recognise the building, before asking instead
-TRY_AGAIN_AFTER = 2.0  # metres, by when the map may show a way that it did not
 ROOM_SEARCH = 6.0  # metres
-MOST_TRIES = 3
 LIKELY, POSSIBLE = 0.2, 0.03
-TROUBLES = {"blocked": "The way to {} is blocked.", "out_of_reach": "I cannot get close to {}."}
 
 
 class Search:
     def __init__(self, goal: Goal, robot: Knowledge) -> None:
-        self._goal, self._robot = goal, robot
-        self._inquiry = Inquiry(robot, lambda: self._things(same_kind))
-        self._tries: dict[str, list[float]] = {}  # the odometer at each, by the id that was tried
+        self._robot, self._targets = robot, Targets(goal, robot)
+        self._inquiry = Inquiry(robot, lambda: self._targets.things(same_kind))
         self._looked_at: set[int] = set()
         self._dead_ends: list[Array] = []
         self._leads = Leads(robot)
         self._unplaced = False  # the goal is saved in a site that has not been recognised
-        self.trouble = f"I could not find {goal.spoken}."
+
+    @property
+    def trouble(self) -> str:
+        return self._targets.trouble
+
+    @property
+    def _goal(self) -> Goal:
+        return self._targets.goal
 
     def run(self) -> Steps[bool]:
-        robot, inquiry = self._robot, self._inquiry
+        robot, inquiry, targets = self._robot, self._inquiry, self._targets
         recalled_when, must_look = None, True
         while True:
             if recalled_when != robot.recognised:
                 yield from self._recall()
                 recalled_when = robot.recognised
-            elif lead := self._leads.best(self._goal, self._certainty()):
+            elif lead := self._leads.best(self._goal, targets.certainty()):
                 yield from self._follow(lead)
-            elif place := self._known_place():
-                arrival = yield from self._visit_place(place)
-                if arrival == "there" or (arrival == "blocked" and not self._known_place()):
+            elif place := targets.place():
+                arrival = yield from targets.visit_place(place)
+                if arrival == "there" or (arrival == "blocked" and not targets.place()):
                     return arrival == "there"
             elif things := self._known_things():
-                thing = yield from self._nearest(things)
-                if (yield from self._visit(thing)) == "there" and (yield from self._is_it(thing)):
+                thing = yield from targets.nearest(things)
+                if (yield from targets.visit(thing)) == "there" and (yield from self._is_it(thing)):
                     return True
             elif must_look and not robot.looked_around:
                 yield from self._look_around()
@@ -78,7 +80,7 @@ class Search:
         self._inquiry.due_at = self._robot.driven + RECOGNITION_PATIENCE * self._unplaced
         if found and found.meant:
             name = self._goal.name.replace(self._goal.kind, found.meant)
-            self._goal = Goal(name, found.meant)
+            self._targets.goal = Goal(name, found.meant)
 
     def _look_around(self) -> Steps[None]:
         yield from self._robot.do("observe", f"Look for {self._goal.spoken}.", views="around")
@@ -90,7 +92,7 @@ class Search:
         if not (yield from self._leads.follow(lead)):
             return
         until = robot.driven + ROOM_SEARCH
-        while self._certainty() < lead.certainty:
+        while self._targets.certainty() < lead.certainty:
             candidates = self._candidates().items()
             inside = {
                 n: c for n, c in candidates if not c.doorway and c.distance < until - robot.driven
@@ -110,70 +112,15 @@ class Search:
             where = result.exchange.answer[:200]
             yield from robot.do("set_location", "A person told me.", where=where)
 
-    def _certainty(self) -> float:
-        """Of the best that the robot has seen for itself."""
-        place = self._known_place()
-        if place and not place.thing_id:
-            return 1.0
-        named = [t for t in self._robot.things.values() if place and t.id == place.thing_id]
-        return max((thing.certainty for thing in named or self._things(same_name)), default=0.0)
-
-    def _worth_a_try(self, name: str) -> bool:
-        tries = self._tries.get(name, [-math.inf])
-        return len(tries) < MOST_TRIES and self._robot.driven > tries[-1] + TRY_AGAIN_AFTER
-
-    def _tried(self, name: str, arrival: Arrival) -> Arrival:
-        again = arrival == "out_of_reach"
-        self._tries.setdefault(name, []).append(self._robot.driven if again else math.inf)
-        self.trouble = TROUBLES.get(arrival, "I could not find {}.").format(self._goal.spoken)
-        return arrival
-
-    def _known_place(self) -> Place | None:
-        places = [
-            place
-            for place in self._robot.places.values()
-            if same_name(place.label, self._goal.name) and self._worth_a_try(f"P{place.id}")
-        ]
-        return min(places, key=lambda p: self._robot.pose.distance_to(p.pose.xy), default=None)
-
     def _known_things(self) -> list[Thing]:
         """If the request may mean one of several, only the one that a person pointed at."""
-        inquiry, exact = self._inquiry, self._things(same_name)
+        inquiry, exact = self._inquiry, self._targets.things(same_name)
         if exact and not (self._goal.particular and (inquiry.open or inquiry.was_directed)):
             return exact
         spent = inquiry.hint and not exploring.along_hint(self._candidates(), inquiry.hint)
         least = POSSIBLE if spent else LIKELY
-        likeliest = sorted(self._things(same_kind), key=inquiry.likelihood)[-1:]
+        likeliest = sorted(self._targets.things(same_kind), key=inquiry.likelihood)[-1:]
         return [thing for thing in likeliest if inquiry.likelihood(thing) >= least]
-
-    def _things(self, matches: Callable[[str, str], bool]) -> list[Thing]:
-        things = [t for t in self._robot.things.values() if matches(t.label, self._goal.kind)]
-        things = [thing for thing in things if thing.id not in self._robot.gone]
-        return [thing for thing in things if self._worth_a_try(f"O{thing.id}")]
-
-    def _nearest(self, things: list[Thing]) -> Steps[Thing]:
-        surest = max(thing.certainty for thing in things)
-        things = [thing for thing in things if thing.certainty > surest / 2]
-        if len(things) == 1:
-            return things[0]
-        robot = self._robot
-        found = yield from robot.do("recall", "Which is nearest?", query=self._goal.kind[:200])
-        unrouted = {thing.id: 1e3 + thing.body.distance_from(robot.pose) for thing in things}
-        return min(things, key=lambda thing: (unrouted | found.distances)[thing.id])
-
-    def _visit_place(self, place: Place) -> Steps[Arrival]:
-        name = f"P{place.id}"
-        arrival: Arrival = "gone"
-        if not place.thing_id:
-            spoken = self._goal.spoken
-            arrival = yield from arriving.drive(self._robot, spoken, "navigate_place", place=name)
-        elif thing := self._robot.things.get(place.thing_id):
-            arrival = yield from self._visit(thing)
-        return self._tried(name, arrival)
-
-    def _visit(self, thing: Thing) -> Steps[Arrival]:
-        arrival = yield from arriving.reach(self._robot, self._goal.spoken, thing)
-        return self._tried(f"O{thing.id}", arrival)
 
     def _is_it(self, thing: Thing) -> Steps[bool]:
         inquiry, exact = self._inquiry, same_name(thing.label, self._goal.kind)
@@ -244,7 +191,7 @@ class Search:
         yield from self._recall()
         if self._goal != goal:  # something that was seen meanwhile goes by another word for it
             return (yield from self.run())
-        for thing in self._things(same_kind):
+        for thing in self._targets.things(same_kind):
             if relevance(self._goal.kind, thing.label) == 1 and not self._goal.particular:
-                return (yield from self._visit(thing)) == "there"
+                return (yield from self._targets.visit(thing)) == "there"
         return False

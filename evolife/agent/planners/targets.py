@@ -1,0 +1,76 @@
+"""The known places and objects that may be a goal, and how the visits to them have gone."""
+
+import math
+from collections.abc import Callable
+
+from evolife.agent.planners import arriving
+from evolife.agent.planners.arriving import Arrival
+from evolife.agent.planners.knowledge import Knowledge, Steps
+from evolife.memory.records import Place, Thing
+from evolife.words import Goal, same_name
+
+TRY_AGAIN_AFTER = 2.0  # metres, by when the map may show a way that it did not
+MOST_TRIES = 3
+TROUBLES = {"blocked": "The way to {} is blocked.", "out_of_reach": "I cannot get close to {}."}
+
+
+class Targets:
+    def __init__(self, goal: Goal, robot: Knowledge) -> None:
+        self.goal, self._robot = goal, robot
+        self._tries: dict[str, list[float]] = {}  # the odometer at each, by the id that was tried
+        self.trouble = f"I could not find {goal.spoken}."
+
+    def place(self) -> Place | None:
+        places = [
+            place
+            for place in self._robot.places.values()
+            if same_name(place.label, self.goal.name) and self._worth_a_try(f"P{place.id}")
+        ]
+        return min(places, key=lambda p: self._robot.pose.distance_to(p.pose.xy), default=None)
+
+    def things(self, matches: Callable[[str, str], bool]) -> list[Thing]:
+        things = [t for t in self._robot.things.values() if matches(t.label, self.goal.kind)]
+        things = [thing for thing in things if thing.id not in self._robot.gone]
+        return [thing for thing in things if self._worth_a_try(f"O{thing.id}")]
+
+    def certainty(self) -> float:
+        """Of the best that the robot has seen for itself."""
+        place = self.place()
+        if place and not place.thing_id:
+            return 1.0
+        named = [t for t in self._robot.things.values() if place and t.id == place.thing_id]
+        return max((thing.certainty for thing in named or self.things(same_name)), default=0.0)
+
+    def nearest(self, things: list[Thing]) -> Steps[Thing]:
+        surest = max(thing.certainty for thing in things)
+        things = [thing for thing in things if thing.certainty > surest / 2]
+        if len(things) == 1:
+            return things[0]
+        robot = self._robot
+        found = yield from robot.do("recall", "Which is nearest?", query=self.goal.kind[:200])
+        unrouted = {thing.id: 1e3 + thing.body.distance_from(robot.pose) for thing in things}
+        return min(things, key=lambda thing: (unrouted | found.distances)[thing.id])
+
+    def visit_place(self, place: Place) -> Steps[Arrival]:
+        name = f"P{place.id}"
+        arrival: Arrival = "gone"
+        if not place.thing_id:
+            spoken = self.goal.spoken
+            arrival = yield from arriving.drive(self._robot, spoken, "navigate_place", place=name)
+        elif thing := self._robot.things.get(place.thing_id):
+            arrival = yield from self.visit(thing)
+        return self._tried(name, arrival)
+
+    def visit(self, thing: Thing) -> Steps[Arrival]:
+        arrival = yield from arriving.reach(self._robot, self.goal.spoken, thing)
+        return self._tried(f"O{thing.id}", arrival)
+
+    def _worth_a_try(self, name: str) -> bool:
+        tries = self._tries.get(name, [-math.inf])
+        return len(tries) < MOST_TRIES and self._robot.driven > tries[-1] + TRY_AGAIN_AFTER
+
+    def _tried(self, name: str, arrival: Arrival) -> Arrival:
+        again = arrival == "out_of_reach"
+        self._tries.setdefault(name, []).append(self._robot.driven if again else math.inf)
+        self.trouble = TROUBLES.get(arrival, "I could not find {}.").format(self.goal.spoken)
+        return arrival
