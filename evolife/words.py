@@ -114,6 +114,10 @@ def goals(request: str) -> list[Goal]:
     return found
 
 
+def printable(character: str) -> bool:
+    return character.isprintable() or character in "\u200c\u200d"  # Persian and Indic joiners
+
+
 def without_owner(name: str) -> str:
     return " ".join(word for word in words(name) if word not in OWNERS)
 

@@ -40,10 +40,11 @@ def test_it_finds_which_of_two_is_meant_and_remembers(wake):
     assert reached(robot, "mine")
 
 
-def test_it_acts_on_an_answer(wake):
+def test_it_acts_on_an_answer(wake, tmp_path):
     ends = {}
     for answer in ("Off to the left, some ten metres.", "Take a right and walk 10 m."):
-        robot = wake(flat((6.5, 5.8, 90)), person=Says(answer), budget__decisions=5)
+        memory = str(tmp_path / f"{len(ends)}.db")
+        robot = wake(flat((6.5, 5.8, 90)), person=Says(answer), budget__decisions=5, memory=memory)
         robot.agent.run("Find the unicorn")
         ends[answer] = robot.simulator.true_pose.x
     left, right = ends.values()

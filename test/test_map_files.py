@@ -108,7 +108,18 @@ def test_a_turned_map_is_written_upright_and_loses_no_obstacle(tmp_path):
     assert (back.cells == FREE).sum() == pytest.approx((grid.cells == FREE).sum(), rel=0.03)
 
 
-@pytest.mark.parametrize("name", ["map.pgm", "map", "nowhere/map.yaml", "folder.yaml"])
+@pytest.mark.parametrize("theirs", ["map.yaml", "map.pgm"])
+def test_an_export_replaces_only_an_earlier_export(tmp_path, theirs):
+    (tmp_path / theirs).write_text("The only copy.")
+    with pytest.raises(InputError, match=theirs):
+        write_map(GRID, tmp_path / "map.yaml")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["The only copy."]
+    for grid in (GRID.moved(Pose(5)), GRID):
+        write_map(grid, tmp_path / "ours.yaml")
+    assert read_map(tmp_path / "ours.yaml").origin == GRID.origin
+
+
+@pytest.mark.parametrize("name", ["map.pgm", "map", "folder.yaml"])
 def test_a_path_that_cannot_be_written_leaves_nothing(tmp_path, name):
     (tmp_path / "folder.yaml").mkdir()
     with pytest.raises(InputError, match=name):

@@ -93,9 +93,10 @@ def test_a_room_with_a_twin_is_refused():
 
 
 def test_a_floor_that_was_saved_twice_is_still_recognised(flat_map):
-    part = map_from(flat(), (7.8, 5.8), (11, 5.8))
-    key, _ = locate(Evidence([scan_at(flat(), 9, 5.5, 10)[0]]), {1: part, 2: flat_map})
-    assert key == 2
+    part = map_from(flat(), (7.8, 5.8), (9, 5.5), (11, 5.8))
+    evidence = Evidence([scan_at(flat(), 9, 5.5, 10)[0]])
+    assert locate(evidence, {1: Matcher(part.grid, distinct=False), 2: flat_map})[0] == 2
+    assert locate(evidence, {1: Matcher(part.grid), 2: flat_map}) is None  # a floor like it
 
 
 @pytest.mark.parametrize("x", [3, 12])
@@ -118,6 +119,14 @@ def test_a_bare_corridor_is_refused():
 def test_a_bare_corner_is_not_taken_for_the_only_one_that_was_saved():
     world = world_of("{start: {at: [2, 2]}, rooms: [{name: A, box: [0, 0, 60, 60]}]}")
     assert locate(Evidence([scan_at(world, 56, 56)[0]]), {1: map_from(world, (4, 4))}) is None
+
+
+def test_plain_walls_are_refused_even_where_their_mirror_image_does_not_fit():
+    world = world_of("{start: {at: [2, 2]}, rooms: [{name: A, box: [0, 0, 60, 60]}]}")
+    scan = scan_at(world, 51, 58)[0]
+    grid = Grid.around(scan.ends, 1.0)
+    scan.draw(grid)
+    assert locate(Evidence([scan]), {1: Matcher(grid)}) is None
 
 
 def test_a_passer_by_is_no_evidence():

@@ -3,6 +3,7 @@
 import base64
 import json
 import shutil
+import sqlite3
 import threading
 from contextlib import closing
 from datetime import datetime, timedelta
@@ -14,6 +15,8 @@ from writer import service
 
 from evolife.cli.main import app
 from evolife.geometry import Pose
+from evolife.memory import database
+from evolife.memory.archive import Archive
 from evolife.memory.records import Query
 from evolife.memory.sites import read_sites
 
@@ -77,6 +80,38 @@ def test_a_forgotten_place_leaves_no_trace_even_while_a_robot_runs(command, wake
     assert robot.agent.run("Go to the cabinet").status == "success"
 
 
+def test_a_place_is_forgotten_under_every_name_with_all_that_was_said(command, tmp_path):
+    command("memory", "rename", "my laptop", "Zebra")
+    command("memory", "rename", "zebra", persian := "گل\u200cفروشی")
+    assert found(command, persian)[0] == persian
+    command("memory", "forget", "--place", persian)
+    for text in ("zebra", persian, "my laptop", "is this your laptop"):
+        assert text.encode() not in on_disk(tmp_path)
+
+
+def test_it_says_so_when_a_reader_keeps_a_forgotten_copy_alive(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "PATIENCE", 0.1)
+    with closing(service(tmp_path / "memory.db")) as memory:
+        memory.remember("nook", "", Pose(), [], [], 0)
+        with Archive(tmp_path / "memory.db") as reader, reader.sites(None):
+            assert "-wal" in command("memory", "forget", "--place", "nook", status=1)
+
+
+@pytest.mark.parametrize("damage", ["sites SET png = x'00'", "things SET shape = '{'"])
+def test_damage_inside_a_value_is_named(command, damage):
+    with closing(sqlite3.connect("memory.db")) as file, file:
+        file.execute(f"UPDATE {damage}")
+    reading = ("map", "list") if "png" in damage else ("memory", "search", "laptop")
+    assert "damaged" in command(*reading, status=2)
+
+
+def test_a_backup_can_be_taken_before_a_migration(command, tmp_path):
+    shutil.copy(oldest := ROOT / "test/memories/0001.db", "old.db")
+    command("memory", "backup", "copy.db", memory="old.db")
+    assert (tmp_path / "old.db").read_bytes() == oldest.read_bytes()
+    assert command("memory", "list", "--json", memory="copy.db")
+
+
 def test_a_site_is_forgotten_only_when_no_robot_may_be_in_it(command, tmp_path):
     [site] = command("memory", "list", "--json")
     with closing(service(tmp_path / "memory.db")):
@@ -92,7 +127,8 @@ def test_it_forgets_what_is_older_than_a_date(command, wake, tmp_path):
     wake(flat(), memory=str(tmp_path / "other.db"))
     eve = (later - timedelta(days=1)).date().isoformat()
     command("memory", "forget", "--before", eve, "--keep-places")
-    assert found(command, "laptop") == ["my laptop"]
+    assert found(command, "laptop") == ["my laptop", "laptop, in Study"]
+    assert found(command, "bed") == []
     command("memory", "forget", "--before", eve)
     assert found(command, "laptop") == [] and b"laptop" not in on_disk(tmp_path)
     assert "sunny corner" in found(command, "sunny") and found(
@@ -152,6 +188,8 @@ def test_a_map_goes_out_and_comes_back(command, tmp_path):
         (["memory", "forget", "--id", "laptop"], "An id is"),
         (["memory", "rename", "study", "room12"], "already a place"),
         (["memory", "rename", "study", "?!"], "needs a word"),
+        (["memory", "rename", "study", "'"], "needs a word"),
+        (["memory", "forget", "--id", "O1", "--site", "x"], "Leave out --site"),
         (["memory", "backup", "memory.db"], "exists"),
         (["memory", "export", "memory.db"], "exists"),
         (["memory", "search", "x" * 999], "500 characters"),
@@ -168,3 +206,4 @@ def test_bad_input_gets_one_message_and_changes_nothing(command, tmp_path, argum
 def test_a_missing_memory_is_not_made_by_reading(command, tmp_path):
     assert "no memory file" in command("memory", "list", memory="typo.db", status=2)
     assert not (tmp_path / "typo.db").exists()
+    assert "too long" in command("memory", "list", memory="x" * 300, status=2)

@@ -166,6 +166,32 @@ def test_the_saved_map_follows_the_furniture(wake, known_flat, tmp_path):
     assert OCCUPIED not in cells_at(*old_face) and OCCUPIED in cells_at(*new_face)
 
 
+def signed(study, room):
+    world = flat((11.5, 5, 200))
+    for own, name in zip(world.rooms[1:], (study, room), strict=True):
+        own.name = own.sign = name
+    return world
+
+
+def test_signs_tell_two_identical_floors_apart(wake, known_flat, tmp_path):
+    upstairs = signed("Lounge", "Room 22")
+    robot = wake(upstairs, ask_people=False, budget__decisions=12)
+    assert robot.agent.run("Go to room 12").status != "success"
+    assert robot.agent.run("Go to the lounge").status == "success"
+    for world, goal in ((signed("Study", "Room 12"), "study"), (upstairs, "lounge")):
+        robot = wake(world, ask_people=False)
+        assert robot.agent.run(f"Go to the {goal}").status == "success" and arrived(robot, goal)
+    floors = [{place.label for place in s.places} for s in read_sites(tmp_path / "memory.db")]
+    assert floors == [{"Lounge", "Room 22", "start"}, {"Study", "Room 12", "start"}]
+
+
+def test_one_changed_sign_does_not_lose_the_site(wake, known_flat, tmp_path):
+    robot = wake(signed("Study", "Guest Room"), ask_people=False)
+    assert robot.agent.run("Go to the study").status == "success" and arrived(robot, "study")
+    assert robot.services.memory.news(0).recognised
+    assert len(read_sites(tmp_path / "memory.db")) == 1
+
+
 TWINS = """
 start: {at: [2, 2]}
 rooms:

@@ -3,14 +3,17 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from worlds import Says, flat, world_of
 
 from evolife.agent.planners.statements import split
 from evolife.agent.recalling import BUDGET
+from evolife.cancel import Cancel
 from evolife.errors import Failure
 from evolife.geometry import Pose
 from evolife.memory.records import Event, Fact, Query
+from evolife.waypoints.goals import Goal
 
 MONDAY, HOUR, DAY = 1.8e9, 3600, 86400
 ON_THE_BED = {"at": [6.8, 1.6], "base": 0.55}
@@ -145,6 +148,13 @@ def test_attributes_stay_when_the_location_changes_and_find_their_object(hands):
     assert f"O{robot.recall(query='ZOË').things[0].id}" == cabinet
 
 
+def test_what_only_shares_a_word_is_not_called_a_match(hands):
+    robot = hands(flat(cabinet={"kind": "blue cabinet"}))
+    other, same = robot.recall(query="blue briefcase"), robot.recall(query="my cabinet")
+    assert "no such" in other.text and "blue cabinet" in other.details and not other.pictures
+    assert "blue cabinet" in same.text and same.pictures
+
+
 def test_a_corrected_label_outlasts_the_detector(hands):
     robot = hands()
     cabinet = robot.seen("cabinet")
@@ -185,9 +195,16 @@ def nearest_to_the_door(robot):
 
 
 def test_a_locked_door_is_avoided_and_then_tried_again(wake, locked_ring):
+    locked_ring.rooms[2].doors[0].shut = False  # which cannot be seen from the start
     assert nearest_to_the_door(wake(locked_ring, at=MONDAY + DAY)) > 1.4
-    assert nearest_to_the_door(wake(locked_ring, at=MONDAY + 3 * DAY)) < 1.2
-    # Found locked a second time, it is believed for twice as long.
+    assert nearest_to_the_door(wake(locked_ring, at=MONDAY + 3 * DAY)) < 0.5
+
+
+def test_a_door_that_is_found_locked_again_is_avoided_for_longer(wake, locked_ring):
+    robot = wake(locked_ring, at=MONDAY + 3 * DAY)
+    robot.services.motion.go_to(Goal(np.array([[9.0, 0.0]])), 20, Cancel())
+    assert robot.agent.run("Go to the safe").questions == 1
+    locked_ring.rooms[2].doors[0].shut = False
     assert nearest_to_the_door(wake(locked_ring, at=MONDAY + 6 * DAY)) > 1.4
 
 
@@ -302,6 +319,41 @@ def test_it_forgets_what_it_is_told_to(robot):
     assert robot.agent.run("Forget the laptop.").status == "success"
     assert recall(robot, "laptop").things == []
     assert robot.agent.run("Forget the moon").status == "gave_up"
+
+
+def test_a_forgotten_object_takes_along_its_name_and_its_pictures(robot):
+    memory, [laptop] = robot.services.memory, recall(robot, "laptop").things
+    memory.remember("old faithful", "", Pose(), [], [], laptop.id)
+    memory.forget(f"O{laptop.id}")
+    assert recall(robot, "old faithful").places == recall(robot, "laptop").scenes == []
+
+
+def test_a_forgotten_fact_or_rule_stays_forgotten(robot):
+    memory = robot.services.memory
+    memory.forget(f"F{memory.tell(Fact('passport', 'in', 'drawer'), False, Pose()).id}")
+    assert recall(robot, "passport").events == []
+    for number in range(8):
+        memory.tell(Fact(f"Anna's no. {number} cup", "in", "study"), True, Pose())
+    assert {rule.about for rule in recall(robot, "Anna's cup").rules} == {"cup", "anna's"}
+    memory.forget(f"R{recall(robot, 'cup').rules[0].id}")
+    assert recall(robot, "Anna's cup").rules == []
+
+
+def test_facts_and_rules_follow_a_renamed_room(wake, robot):
+    for text in ("I left my keys in room 12", "Red cups go in room 12", "Tin cups go in room 12"):
+        robot.agent.run(text.replace(" go ", " belong "))
+    robot.services.memory.tell(Fact("room 12", "name", "Bedroom"), False, Pose())
+    assert [rule.value for rule in recall(robot, "cup").rules] == ["Bedroom"]
+    with pytest.raises(Failure, match="already a place"):
+        robot.services.memory.tell(Fact("study", "name", "bed room"), False, Pose())
+    robot = wake(flat((3, 6, 0), laptop={"kind": "keys", **ON_THE_BED}), ask_people=False)
+    outcome = robot.agent.run("Find the keys")
+    assert outcome.status == "success" and "navigate_candidate" not in tools(outcome)
+
+
+def test_a_remark_names_no_place():
+    assert split("This is urgent. Go to room 12") == ([], "Go to room 12")
+    assert len(split("This is the lab. Go to room 12")[0]) == len(split("this is lab")[0]) == 1
 
 
 @pytest.mark.parametrize(

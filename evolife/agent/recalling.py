@@ -12,6 +12,7 @@ from evolife.errors import Failure
 from evolife.geometry import Pose, length
 from evolife.memory.records import Query, Recollection, Thing
 from evolife.waypoints.goals import Goal
+from evolife.words import relevance, without_owner
 
 BUDGET = 2400  # characters, which is about 700 tokens
 LONGEST_LINE = 500
@@ -27,25 +28,35 @@ ELSEWHERE = (
 def consult(work: Workspace, query: Query) -> Result:
     found = work.services.memory.recall(query)
     distances = _driving_distances(work, found.things)
-    names = [f"P{place.id} {wording.quoted(place.label)}" for place in found.places[:MOST_NAMED]]
-    names += [f"O{thing.id} {wording.quoted(thing.label)}" for thing in found.things[:MOST_NAMED]]
+    sought = found.meant or query.text
+    places = [place for place in found.places if _answers(place.label, sought)][:MOST_NAMED]
+    things = [thing for thing in found.things if _answers(thing.label, sought)][:MOST_NAMED]
+    scenes = [s for s in found.scenes if any(_answers(n, sought) for n in (s.caption, *s.objects))]
+    names = [f"P{place.id} {wording.quoted(place.label)}" for place in places]
+    names += [f"O{thing.id} {wording.quoted(thing.label)}" for thing in things]
     details = digest(found, work.pose, distances)
     if names:
         text = f"The best matches that you remember: {', '.join(names)}."
     else:
-        text = f"You remember no such place or object here{', only what follows' * bool(details)}."
+        text = "You remember no such place or object here."
+        text += " What follows may bear on it." * bool(details)
     if found.meant:
         text += f" It seems to be saved as {wording.quoted(found.meant)}."
     return Result(
         text + (ELSEWHERE if found.elsewhere else ""),
         details=details,
-        pictures=_picture(work, found),
+        pictures=_picture(work, [f"P{p.id}" for p in places] + [f"S{s.id}" for s in scenes]),
         places=found.places,
         things=found.things,
         recalled=found,
         distances=distances,
         recognised=found.recognised,
     )
+
+
+def _answers(name: str, sought: str) -> bool:
+    """A blue bottle is no answer to "blue briefcase", though recall finds it."""
+    return not sought or max(relevance(name, sought), relevance(without_owner(sought), name)) == 1
 
 
 def digest(found: Recollection, pose: Pose, distances: dict[int, float]) -> str:
@@ -99,9 +110,8 @@ def _clipped(line: str) -> str:
     return f"""{start}...{'"' * open_quote}"""
 
 
-def _picture(work: Workspace, found: Recollection) -> list[Picture]:
+def _picture(work: Workspace, handles: list[str]) -> list[Picture]:
     """One at most: filling a prompt with old pictures makes a model worse."""
-    handles = [f"P{place.id}" for place in found.places] + [f"S{view.id}" for view in found.scenes]
     if not handles or not (saved := work.services.memory.picture(handles[0])):
         return []
     caption = f"old view saved with {handles[0]}"

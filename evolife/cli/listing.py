@@ -45,8 +45,10 @@ def show_sites(archive: Archive, name: str | None, as_json: bool) -> None:
     print("" if shown else "The memory is empty.", end="" if shown else "\n")
 
 
-def show_matches(archive: Archive, name: str | None, query: Query, as_json: bool) -> None:
-    meaning = load_meaning(Config().meaning_model)
+def show_matches(
+    archive: Archive, name: str | None, query: Query, model: str | None, as_json: bool
+) -> None:
+    meaning = load_meaning(Config().meaning_model if model is None else model)
     with archive.sites(name) as sites:
         sites = [
             (row, site) for row, site in sites if not query.room or places.named(site, query.room)

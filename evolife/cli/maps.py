@@ -67,12 +67,12 @@ def locate(
     """Say in which saved map each recording ends, and where, if that is certain."""
     with clear_errors():
         from evolife.mapping.bags import locate_bag
-        from evolife.mapping.matching import Matcher
         from evolife.memory.archive import Archive
+        from evolife.memory.sites import matcher_of
 
         with Archive(memory) as archive, archive.sites(None) as sites:
             names = {row.id: row.name for row, _ in sites}
-            maps = {row.id: Matcher(row.grid) for row, _ in sites}
+            maps = {row.id: matcher_of(row) for row, _ in sites}
         for bag in bags:
             answer: dict = {"bag": str(bag)} | dict.fromkeys(("map", "x", "y", "yaw"))
             text = "no saved map matches with certainty"

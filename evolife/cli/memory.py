@@ -46,6 +46,9 @@ def search(
     room: Annotated[str, Option(help="Only in the place of this name.")] = "",
     since: Annotated[str | None, Option(help=f"Only from this date on, {DATE}.")] = None,
     limit: Annotated[int, Option(min=1, max=1000, help="From each store of each site.")] = 10,
+    meaning_model: Annotated[
+        str | None, Option(help="For synonyms: a hub name, a folder, or empty. By default MiniLM.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Search places, objects, facts, rules, scenes and events, as the robot does."""
@@ -56,7 +59,7 @@ def search(
 
         query = Query(text, store.value, room, _moment(since) if since else 0.0, limit)
         with Archive(memory) as archive:
-            show_matches(archive, site, query, as_json)
+            show_matches(archive, site, query, meaning_model, as_json)
 
 
 @app.command()
@@ -88,6 +91,8 @@ def forget(
         chosen = [one for one in (place, before, entry) if one is not None]
         if len(chosen) > 1 or (not chosen and site is None):
             raise InputError("Say what to forget, with one of --place, --site, --before and --id.")
+        if entry is not None and site is not None:
+            raise InputError("An id is unique in the whole memory. Leave out --site.")
         if keep_places and before is None:
             raise InputError("--keep-places goes with --before.")
         moment = 0.0 if before is None else _moment(before)
@@ -114,7 +119,7 @@ def backup(
     with clear_errors():
         from evolife.memory.archive import Archive
 
-        with Archive(memory, "edit") as archive:
+        with Archive(memory, "copy") as archive:
             archive.back_up(out)
         print(plain(f"Backed up to {out}."))
 
@@ -134,6 +139,7 @@ def export(
         with Archive(memory) as archive, archive.sites(site) as sites:
             if out is None:
                 exporting.export(sites, sys.stdout, pictures)
+                sys.stdout.flush()
                 return
             with new_file(out) as draft, draft.open("w", encoding="utf-8") as file:
                 exporting.export(sites, file, pictures)

@@ -5,10 +5,12 @@ from copy import copy
 
 import numpy as np
 
+from evolife.geometry import Array
 from evolife.mapping.scan import Scan, thinned
 
 THINNING = 0.1  # one point a square of this size, so that near walls do not outvote far ones
 SAME_SURFACE = 0.2
+NORMALS = np.exp(1j * np.radians(np.arange(0, 180, 0.5)))
 
 
 class Evidence:
@@ -30,3 +32,21 @@ class Evidence:
         image.points, image.origins = self.points * flip, self.origins * flip
         image.robot = self.robot * flip
         return image
+
+    def without_longest_walls(self, count: int) -> "Evidence":
+        rest = copy(self)
+        for _ in range(count):
+            if len(rest.points):
+                kept = ~_longest_wall(rest.points - self.robot)
+                rest.points, rest.origins = rest.points[kept], rest.origins[kept]
+        return rest
+
+
+def _longest_wall(points: Array) -> Array:
+    """Which points lie on the straight line that holds the most, by a Hough transform."""
+    offsets = np.rint(np.outer(NORMALS.conj(), points @ [1, 1j]).real / THINNING).astype(int)
+    offsets -= offsets.min()
+    votes = np.array([np.bincount(row, minlength=offsets.max() + 3) for row in offsets])
+    votes = votes + np.roll(votes, 1, axis=1) + np.roll(votes, -1, axis=1)
+    normal, offset = np.unravel_index(votes.argmax(), votes.shape)
+    return abs(offsets[normal] - offset) <= 1

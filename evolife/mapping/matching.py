@@ -20,13 +20,15 @@ ON_WALL = 0.12
 IN_FRONT = 0.4
 BORDER = 0.5
 LEAST_LEAD = 0.1
+PLAIN_WALLS, LEAST_DETAIL = 2, 2.0  # so many metres must agree besides so many straight walls
 
 
 class Matcher:
     """Fits evidence to one saved map."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
+    def __init__(self, grid: Grid, distinct: bool = True) -> None:
+        """A map that is not known to be `distinct` may be a part of another."""
+        self.grid, self.distinct = grid, distinct
         left, top, width, height = cv2.boundingRect((grid.cells != UNKNOWN).view(np.uint8))
         pad = self._cells_in(BORDER)
         self._span = np.s_[
@@ -125,15 +127,21 @@ def locate(
         if other == key:
             if _apart(best.transform @ robot, rival.transform @ robot):
                 return None
-        elif not maps[key].holds(maps[other], best.transform @ rival.transform.inverse()):
+        elif maps[other].distinct or not maps[key].holds(
+            maps[other], best.transform @ rival.transform.inverse()
+        ):
             return None
-    # The robot may be where no map reaches, and then the true rival is missing. The mirror image
-    # of the scans is such a place, so it shows how well one like this can fit by chance.
-    if not (key in masks and best.certain):
-        decoys = maps[top_key].search(evidence.mirrored())
-        if not all(top.outdoes(decoy) for decoy in decoys):
-            return None
-    return key, best
+    vouched_for = key in masks and best.certain
+    return (key, best) if vouched_for or _beyond_chance(evidence, maps[top_key], top) else None
+
+
+def _beyond_chance(evidence: Evidence, matcher: Matcher, fit: Fit) -> bool:
+    """The robot may be where no map reaches, and then the true rival is missing."""
+    detail = matcher.judge(evidence.without_longest_walls(PLAIN_WALLS), fit.transform)
+    if detail.wall < LEAST_DETAIL:  # every building has bare corners and corridors
+        return False
+    # The scans' mirror image is in no map, so it shows how well such a place can fit.
+    return all(fit.outdoes(decoy) for decoy in matcher.search(evidence.mirrored()))
 
 
 def _apart(one: Pose, other: Pose) -> bool:

@@ -20,6 +20,7 @@ from evolife.validation import read_yaml, validate
 MOST_CELLS = 50_000_000
 LONGEST_SIDE = 32_000  # OpenCV warps nothing longer
 SAVED_FREE, SAVED_UNKNOWN, SAVED_OCCUPIED = 254, 205, 0
+SIGNATURE = "# Exported by EvoLife. The next export to this name replaces it and its image.\n"
 
 Metres = Annotated[float, Field(ge=-1e8, le=1e8)]  # room for any UTM coordinate
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -105,10 +106,16 @@ def write_map(grid: Grid, path: Path) -> None:
         "occupied_thresh": 0.65,
         "free_thresh": 0.196,
     }
-    text = yaml.safe_dump(keys, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    text = SIGNATURE + yaml.safe_dump(
+        keys, sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
     try:
         if folder := next((target for target in (path, picture) if target.is_dir()), None):
             raise InputError(f"Cannot write {folder}: it is a folder.")
+        theirs = [target for target in (path, picture) if target.exists() and target.stat().st_size]
+        if theirs and not (path.exists() and path.read_bytes().startswith(SIGNATURE.encode())):
+            raise InputError(f"{theirs[0]} is not an earlier export, and was left as it is.")
+        path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=path.parent) as drafts:  # so that a full disk spoils nothing
             Image.fromarray(grey[::-1]).save(Path(drafts, picture.name), "PPM")
             Path(drafts, path.name).write_text(text, "utf-8")

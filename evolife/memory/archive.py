@@ -19,7 +19,8 @@ from evolife.memory.records import Fact
 from evolife.memory.schema import PlaceRow, SiteRow
 from evolife.memory.site import Site
 from evolife.memory.sites import add_site, all_sites, find_site
-from evolife.words import words
+from evolife.memory.terms import terms
+from evolife.words import printable
 
 LONGEST_NAME = 200
 
@@ -61,8 +62,6 @@ class Archive:
                 row.name = _new_site_name(own, new, row)
                 return "site"
             site, found = _place_named(sites, old)
-            if set(places.named(site, new)) - set(found):
-                raise InputError(f'There is already a place named "{new}" in that site.')
             pose = found[0].pose
             facts.tell(site, Fact(old, "name", check_name(new)), correction=False, pose=pose)
             return "place"
@@ -124,9 +123,10 @@ def new_file(path: Path) -> Iterator[Path]:
 
 
 def check_name(name: str) -> str:
-    if not words(name) or len(name) > LONGEST_NAME or not " ".join(name.split()).isprintable():
+    name = " ".join(name.split())
+    if not terms([name]) or len(name) > LONGEST_NAME or not all(map(printable, name)):
         raise InputError(f"A name needs a word, and at most {LONGEST_NAME} printable characters.")
-    return " ".join(name.split())
+    return name
 
 
 def _new_site_name(session: Session, name: str, own: SiteRow | None = None) -> str:

@@ -1,6 +1,7 @@
 """The memory file: making it, migrating it or refusing it untouched, and its transactions."""
 
 import fcntl
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,19 +18,23 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from evolife.errors import Failure, InputError
+from evolife.memory.schema import DamagedMap
 
 APPLICATION_ID = int.from_bytes(b"EvoL")
 SQLITE_HEADER = b"SQLite format 3\0"
 PATIENCE = 15.0  # seconds to wait for another program's write
-Use = Literal["read", "edit", "robot"]
+Use = Literal["read", "copy", "edit", "robot"]
 
 
 class Database:
-    """Only one "robot" may have it open. For any use but "read", it is first checked for damage."""
+    """Only one "robot" may have it open.
+
+    It is first checked for damage, unless to "read", and migrated, unless to "copy".
+    """
 
     def __init__(self, path: Path, use: Use) -> None:
         self.path = path
-        self._open = ExitStack()
+        self._open, self._locked = ExitStack(), False
         _create(path)
         url = URL.create("sqlite", database=str(path))
         self._engine = create_engine(url, connect_args={"timeout": PATIENCE})
@@ -51,6 +56,8 @@ class Database:
                 yield session
         except DatabaseError as error:
             raise Failure("unavailable", self.explain(error.orig)) from None
+        except (json.JSONDecodeError, DamagedMap):  # SQLite's own check does not read values
+            raise InputError(_damaged(self.path)) from None
 
     @contextmanager
     def raw(self) -> Iterator[sqlite3.Connection]:
@@ -62,11 +69,14 @@ class Database:
             raise Failure("unavailable", self.explain(getattr(error, "orig", error))) from None
 
     def keep_robots_out(self) -> None:
+        if self._locked:
+            return
         # A file of its own: closing a second handle on the database would drop SQLite's locks.
         real = self.path.resolve()
         try:
             lock = self._open.enter_context(real.with_name(f"{real.name}-lock").open("a"))
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._locked = True
         except BlockingIOError:
             raise InputError(
                 f"A running robot is using {self.path}. Stop it first, or name another file."
@@ -102,7 +112,8 @@ class Database:
                 current = _is_current(connection)
             if use == "robot":
                 self.keep_robots_out()
-            if not current:
+            if not current and use != "copy":
+                self.keep_robots_out()
                 with self._engine.begin() as connection:
                     _migrate(connection)
             if use == "robot":

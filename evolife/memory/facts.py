@@ -4,10 +4,10 @@ from evolife.errors import Failure
 from evolife.geometry import Pose
 from evolife.memory import events, places, things
 from evolife.memory.records import LOCATIONS, Event, Fact
-from evolife.memory.schema import FactRow, ThingRow
+from evolife.memory.schema import EventRow, FactRow, ThingRow
 from evolife.memory.site import Site
 from evolife.memory.terms import terms
-from evolife.words import same_name, words
+from evolife.words import same_name, without_owner, words
 
 HEARSAY = 0.9
 HALF_LIFE_DAYS = {True: 10, False: 730}  # by whether it says where something is
@@ -53,13 +53,15 @@ def rivals(site: Site, row: FactRow) -> list[FactRow]:
 
 
 def is_about(fact: FactRow, thing: ThingRow) -> bool:
-    return fact.thing_id == thing.id if fact.thing_id else same_name(fact.subject, thing.label)
+    if fact.thing_id:
+        return fact.thing_id == thing.id
+    return same_name(without_owner(fact.subject), thing.label)
 
 
 def _same(one: FactRow, other: FactRow) -> bool:
     if one.thing_id and other.thing_id:
         return one.thing_id == other.thing_id
-    return same_name(one.subject, other.subject)
+    return same_name(without_owner(one.subject), without_owner(other.subject))
 
 
 def _rename(site: Site, subject: str, thing: ThingRow | None, name: str) -> None:
@@ -69,5 +71,18 @@ def _rename(site: Site, subject: str, thing: ThingRow | None, name: str) -> None
     rows = places.named(site, subject)
     if not rows:
         raise Failure("not_found", "No place has that name. For an object, give its id.")
+    if set(places.named(site, name)) - set(rows):
+        raise Failure("invalid", f'There is already a place named "{name}" in that site.')
     for row in rows:
         places.give_name(row, name)
+    _repoint(site, subject, name)
+
+
+def _repoint(site: Site, old: str, new: str) -> None:
+    """What was said to be in a place is still there under its new name."""
+    for fact in site.search(FactRow, old, None, FactRow.relation.in_(LOCATIONS)):
+        if same_name(fact.value, old):
+            fact.value, fact.terms = new, f"{fact.terms} {terms([new])}"
+    for event in site.search(EventRow, old, None, kind=["correction"]):
+        if event.detail in LOCATIONS and same_name(event.outcome, old):
+            event.outcome, event.terms = new, f"{event.terms} {terms([new])}"

@@ -1,6 +1,7 @@
 """Deleting entries, with all that hangs from them."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import delete, select, update
@@ -8,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from evolife.errors import Failure
 from evolife.memory.database import Database
-from evolife.memory.places import sign_text
+from evolife.memory.places import named, sign_text
 from evolife.memory.rules import rules
 from evolife.memory.schema import (
     Entry,
@@ -21,10 +22,12 @@ from evolife.memory.schema import (
     ThingRow,
     ViewRow,
 )
-from evolife.memory.site import Site
-from evolife.words import relevance, same_name
+from evolife.memory.site import Condition, Site
+from evolife.words import joined, same_name, words
 
 KINDS: dict[str, Any] = {"P": PlaceRow, "O": ThingRow, "F": FactRow, "S": SceneRow, "E": EventRow}
+TEXTS = ("caption", "subject", "value", "detail", "outcome")
+BATCH = 10_000  # ids in one statement
 
 
 def parse_handle(handle: str, letters: str) -> tuple[str, int]:
@@ -36,15 +39,19 @@ def parse_handle(handle: str, letters: str) -> tuple[str, int]:
 def forget(site: Site, handle: str) -> None:
     letter, key = parse_handle(handle, "POFRSE")
     if letter == "R":
-        cited = [event for rule in rules(site) if rule.id == key for event in rule.cites]
-        if not cited:
-            raise Failure("not_found", f"There is no rule R{key} here. Use recall to list them.")
-        _delete(site.session, EventRow, EventRow.id.in_(cited))
+        _forget_rule(site, key)
         return
     row = site.row(KINDS[letter], key)
-    if isinstance(row, PlaceRow):
-        _forget_mentions(site, row)
-    _delete(site.session, KINDS[letter], KINDS[letter].id == key)
+    doomed = {row, *_hanging_from(site, row)}
+    said = [(r.detail, r.outcome) for r in doomed if isinstance(r, EventRow)]
+    own = select(PlaceRow.id).filter_by(site_id=site.id)
+    for exchange in site.session.scalars(select(ExchangeRow).where(ExchangeRow.place_id.in_(own))):
+        if (exchange.question, exchange.answer) in said:
+            site.session.execute(delete(ExchangeRow).filter_by(id=exchange.id))
+    for kind in KINDS.values():
+        keys = [one.id for one in doomed if isinstance(one, kind)]
+        for first in range(0, len(keys), BATCH):
+            _delete(site.session, kind, kind.id.in_(keys[first : first + BATCH]))
 
 
 def forget_site(session: Session, site_id: int) -> None:
@@ -58,8 +65,10 @@ def forget_before(site: Site, time: float, keep_places: bool) -> int:
     session, own = site.session, select(PlaceRow.id).filter_by(site_id=site.id)
     for part, made in ((ViewRow, ViewRow.taken_at), (ExchangeRow, ExchangeRow.said_at)):
         session.execute(delete(part).where(made < time, part.place_id.in_(own)))
-    kinds = [kind for kind in KINDS.values() if kind is not PlaceRow or not keep_places]
-    return sum(_delete(session, k, (k.site_id == site.id) & (k.seen_at < time)) for k in kinds)
+    old = {kind: (kind.site_id == site.id) & (kind.seen_at < time) for kind in KINDS.values()}
+    old[PlaceRow] &= not keep_places
+    old[ThingRow] &= ~select(PlaceRow.id).where(PlaceRow.thing_id == ThingRow.id).exists()
+    return sum(_delete(session, kind, condition) for kind, condition in old.items())
 
 
 def scrub(database: Database) -> None:
@@ -68,23 +77,62 @@ def scrub(database: Database) -> None:
         for kind in KINDS.values():
             index = f"{kind.__tablename__}_text"
             raw.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
-        raw.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        busy, *_ = raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if busy:
+        raise Failure(
+            "unavailable",
+            f"It is forgotten, but another program is reading {database.path}. A copy stays in "
+            "its -wal file until the next forget, or until the robot is shut down.",
+        )
 
 
-def _forget_mentions(site: Site, place: PlaceRow) -> None:
-    """The scenes of a place or of its sign, and the facts and events that are about it."""
-    name = sign_text(place)
-    views = site.search(SceneRow, "", None, room_id=[place.id])
-    views += [
-        r for r in site.search(SceneRow, name, None) if relevance(f"sign {name}", r.caption) == 1
-    ]
-    rows: list[Entry] = [*views]
-    for kind in (FactRow, EventRow):
-        for label in {name, place.label}:
-            rows += [r for r in site.search(kind, label, None) if same_name(r.subject, label)]  # type: ignore[attr-defined]
-    for row in set(rows):
-        site.session.delete(row)
-    site.session.flush()
+def _forget_rule(site: Site, key: int) -> None:
+    """With the older corrections that would form it again."""
+    meant = {(rule.about, joined(rule.value)) for rule in rules(site) if rule.id == key}
+    if not meant:
+        raise Failure("not_found", f"There is no rule R{key} here. Use recall to list them.")
+    while alike := [rule for rule in rules(site) if (rule.about, joined(rule.value)) in meant]:
+        _delete(site.session, EventRow, EventRow.id.in_([e for r in alike for e in r.cites]))
+
+
+def _hanging_from(site: Site, row: Entry) -> Iterator[Entry]:
+    if isinstance(row, PlaceRow):
+        yield from site.search(SceneRow, "", None, room_id=[row.id])
+        for name in _names(site, row):
+            for kind in (SceneRow, FactRow, EventRow):
+                yield from (r for r in site.search(kind, name, None) if _mentions(r, name))
+        for said in row.dialogue:
+            yield from site.rows(EventRow, *_events("dialogue", said.question, said.answer))
+    elif isinstance(row, ThingRow):
+        scenes = site.search(SceneRow, f"{row.label} {row.detected_as}", None)
+        yield from (scene for scene in scenes if row.id in (scene.thing_ids or []))
+        yield from site.rows(EventRow, EventRow.thing_id == row.id)
+        yield from site.rows(FactRow, FactRow.thing_id == row.id)
+        for place in site.rows(PlaceRow, PlaceRow.thing_id == row.id):
+            yield from (place, *_hanging_from(site, place))
+    elif isinstance(row, FactRow):
+        for telling in ("told", "correction"):
+            events = site.rows(EventRow, *_events(telling, row.relation, row.value))
+            yield from (event for event in events if same_name(event.subject, row.subject))
+
+
+def _events(kind: str, detail: str, outcome: str) -> tuple[Condition, ...]:
+    return EventRow.kind == kind, EventRow.detail == detail, EventRow.outcome == outcome
+
+
+def _names(site: Site, place: PlaceRow) -> set[str]:
+    """Its name, its sign's, and those that it had before, unless another place now has one."""
+    names = {place.label, sign_text(place)}
+    for renamed in reversed(site.rows(FactRow, FactRow.relation == "name")):
+        if any(same_name(renamed.value, name) for name in names):
+            names.add(renamed.subject)
+    return {name for name in names if name == place.label or not named(site, name)}
+
+
+def _mentions(row: Entry, name: str) -> bool:
+    texts = (getattr(row, field, "") for field in TEXTS)
+    phrase = f" {' '.join(words(name))} "
+    return any(same_name(text, name) or phrase in f" {' '.join(words(text))} " for text in texts)
 
 
 def _delete(session: Session, kind: Any, condition: Any) -> int:
@@ -93,7 +141,6 @@ def _delete(session: Session, kind: Any, condition: Any) -> int:
         for part in (ViewRow, ExchangeRow):
             session.execute(delete(part).where(part.place_id.in_(keys)))
     if kind is ThingRow:
-        for owner in (PlaceRow, FactRow):
-            session.execute(update(owner).where(owner.thing_id.in_(keys)).values(thing_id=None))
+        session.execute(update(FactRow).where(FactRow.thing_id.in_(keys)).values(thing_id=None))
     options = {"synchronize_session": False}
     return session.execute(delete(kind).where(condition), execution_options=options).rowcount  # type: ignore[attr-defined]

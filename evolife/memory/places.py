@@ -66,11 +66,16 @@ def rename(row: PlaceRow, label: str, description: str) -> None:
     row.label, row.description, row.terms = label, description, terms([label], description)
 
 
+def pose_named_by(sign: Sighting) -> Pose | None:
+    if not sign.text.strip() or (face := sign.body.face)[1] < SHORTEST_SIGN:
+        return None
+    return face[0] @ Pose(INTO_ROOM)
+
+
 def read_sign(site: Site, sign: Sighting, view: bytes) -> bool:
     """Saves the place that a sign names, from the best view of it. True if it is new."""
-    if not sign.text.strip() or (face := sign.body.face)[1] < SHORTEST_SIGN:
+    if not (pose := pose_named_by(sign)):
         return False
-    pose = face[0] @ Pose(INTO_ROOM)
     pixels = (sign.box.right - sign.box.left) * (sign.box.bottom - sign.box.top)
     nearby = around(PlaceRow, (site.to_site @ pose).xy, SAME_PLACE)
     read = site.rows(PlaceRow, PlaceRow.sign_pixels > 0, *nearby)

@@ -8,14 +8,16 @@ from sqlalchemy.orm import Session
 from evolife.errors import Failure
 from evolife.geometry import Array
 from evolife.mapping.costmap import Costmap, Search
-from evolife.mapping.grid import FREE, Grid
+from evolife.mapping.grid import FREE, Grid, distance_from, regions
 from evolife.memory.records import START
+from evolife.memory.rooms import ROOMY
 from evolife.memory.schema import PlaceRow, SiteRow
 from evolife.memory.site import Site
 from evolife.memory.sites import all_sites
 from evolife.words import relevance
 
 AT_PLACE, AT_POINT = 7.0, 2.0  # metres to drive
+LARGEST_ROOM = 15.0
 INTO_OBSTACLE = 10.0  # the cost of a metre, so that a point may be given a little inside one
 
 
@@ -41,7 +43,8 @@ def meant(
         points.setdefault(place.site_id, []).append(place.pose.xy)
     if not points and not named:
         raise Failure("not_found", "That names no saved site or place.")
-    masks = {k: _near(session.get_one(SiteRow, k).grid, v, AT_PLACE) for k, v in points.items()}
+    grids = {key: session.get_one(SiteRow, key).grid for key in points}
+    masks = {k: _near(g, points[k], AT_PLACE) | _rooms_of(g, points[k]) for k, g in grids.items()}
     return dict(masks) or {row.id: None for row in named}
 
 
@@ -49,6 +52,15 @@ def _most_specific(options: list, text: str) -> list:
     """Of those that `text` names, "north wing 2" wins over "north wing"."""
     said = [(len(name.split()), row) for name, row in options if relevance(name, text) == 1]
     return [row for size, row in said if size == max(size for size, _ in said)]
+
+
+def _rooms_of(grid: Grid, points: Sequence[Array]) -> Array:
+    mask = np.zeros(grid.cells.shape, bool)
+    for point in points:
+        window = grid.part(span := grid.span(point, LARGEST_ROOM))
+        spaces = regions(distance_from(window.cells != FREE, grid.resolution) > ROOMY)
+        mask[span] |= (spaces == spaces[window.index(point)]) & (spaces > 0)
+    return mask
 
 
 def _near(grid: Grid, points: Sequence[Array], metres: float) -> Array:

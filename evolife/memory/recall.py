@@ -97,7 +97,7 @@ class _Retrieval:
             places=[places.as_place(site, row) for row in spots[: wanted("places")]],
             things=self._ranked(objects, told, wanted("objects")),
             facts=[facts.as_fact(site, row) for row in told[: wanted("facts")]],
-            rules=list({rule.id: rule for rule in applying}.values())[: wanted("facts")],
+            rules=list({(r.id, r.about): r for r in applying}.values())[: wanted("facts")],
             scenes=[scenes.as_scene(site, row) for row in views],
             events=[events.as_event(site, row) for row in happened],
         )

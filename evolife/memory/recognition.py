@@ -28,7 +28,7 @@ class Match:
 
 
 class Recognition:
-    def __init__(self, saved_maps: Callable[[], Mapping[int, Grid]], fixed: int | None) -> None:
+    def __init__(self, saved_maps: Callable[[], Mapping[int, Matcher]], fixed: int | None) -> None:
         """`fixed` is a site whose frame is today's map frame, as it is with AMCL."""
         self._saved_maps, self._fixed = saved_maps, fixed
         self._scans: deque[Scan] = deque(maxlen=SCANS_KEPT)
@@ -37,11 +37,12 @@ class Recognition:
         self._guess: Match | None = None  # a match that is taken up again once the scans fit it
         self._matchers: dict[int, Matcher] = {}
         self._within: dict[int, Array] = {}
+        self._ruled_out: set[int] = set()
         self._restart()
 
     def update(self, scan: Scan, odom: Pose) -> None:
         """`odom` is the pose of the odometry frame, which SLAM moves when it corrects itself."""
-        if not self._matchers or not scan.hit.any():
+        if not (self._matchers or self._ruled_out) or not scan.hit.any():
             return
         jump, self._odom = odom @ self._odom.inverse(), odom
         last = self._scans[-1].moved(jump) if self._scans else scan
@@ -59,6 +60,7 @@ class Recognition:
     def suggest(self, within: Mapping[int, Array | None]) -> None:
         """A person's word on where the robot is: some sites, each with a mask or whole."""
         scans = list(self._scans)[-1:] if self.match else list(self._scans)
+        self._ruled_out = set()
         self._restart()
         if self._fixed is None:
             self._guess, self._matchers = None, {key: self._matchers[key] for key in within}
@@ -67,10 +69,18 @@ class Recognition:
         if scans:
             self._search()
 
+    def rule_out(self, sites: set[int]) -> None:
+        """Searches afresh, in all but these."""
+        scans, self._ruled_out = list(self._scans), sites
+        self._restart()
+        self._scans.extend(scans)
+        if scans and self._matchers:
+            self._search()
+
     def _restart(self) -> None:
         self._guess = self.match if self._fixed is None else Match(self._fixed, Pose())
         self.match, self.doubtful = None, False
-        self._matchers = {site: Matcher(grid) for site, grid in self._saved_maps().items()}
+        self._matchers = {k: m for k, m in self._saved_maps().items() if k not in self._ruled_out}
         self._within = {}
         self._scans.clear()
         self._driven = self._trusted_at = self._next_search = 0.0

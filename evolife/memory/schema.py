@@ -19,6 +19,10 @@ def _indexes(table: str, *columns: str) -> tuple:
     return *(Index(f"{table}_by_{name}", "site_id", name) for name in columns), NEVER_REUSE_IDS
 
 
+class DamagedMap(Exception):
+    pass
+
+
 class Row(DeclarativeBase):
     type_annotation_map = {float: Float}
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -53,6 +57,8 @@ class SiteRow(Posed, Row):
     @property
     def drawn(self) -> Grid:
         cells = cv2.imdecode(np.frombuffer(self.png, np.uint8), cv2.IMREAD_GRAYSCALE)
+        if cells is None:
+            raise DamagedMap
         return Grid(cells.view(np.int8), self.resolution, self.pose)
 
     @property

@@ -57,8 +57,8 @@ class MemoryService:
     def add_keyframe(self, keyframe: Keyframe) -> None:
         frame, scan, picture = keyframe.frame, self._sensors.scan(), keyframe.picture
         self._robot = frame.pose
-        self._where.update(scan)
         signs = [one for one in keyframe.sightings if one.label == "sign"]
+        self._where.update(scan, signs)
         with self._where.site() as site:
             rows = things.note(site, [one for one in keyframe.sightings if one.label != "sign"])
             if not self._where.recognition.doubtful:
@@ -166,8 +166,7 @@ class MemoryService:
         self._where.update(self._sensors.scan())
         with self._where.site(write=False) as site:
             within = meant(site.session, where, at, None if self._where.match else site.id)
-        self._where.recognition.suggest(within)
-        self._where.follow()
+        self._where.suggest(within)
         return self._where.match is not None
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """Whole sites, each in its own frame: finding, adding and reading them."""
 
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
@@ -9,12 +10,15 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from evolife.mapping.grid import Grid
+from evolife.mapping.matching import Matcher
 from evolife.memory.database import Database
 from evolife.memory.recall import news
 from evolife.memory.records import Place, Thing
 from evolife.memory.schema import SiteRow
 from evolife.memory.site import Site
 from evolife.words import name_key
+
+UNNAMED = "Site of "
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,15 @@ def all_sites(session: Session) -> list[SiteRow]:
 
 def find_site(session: Session, name: str) -> SiteRow | None:
     return next((row for row in all_sites(session) if name_key(row.name) == name_key(name)), None)
+
+
+def name_by_date(now: float) -> str:
+    return UNNAMED + time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(now))
+
+
+def matcher_of(row: SiteRow) -> Matcher:
+    """Two sites that people have named are two floors, however alike their maps."""
+    return Matcher(row.grid, distinct=not row.name.startswith(UNNAMED))
 
 
 def add_site(session: Session, name: str, grid: Grid, now: float) -> int:

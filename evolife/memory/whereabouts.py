@@ -1,25 +1,28 @@
 """The site that memory reads and writes now: one that it has recognised, or a provisional one."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 from sqlalchemy import or_, select
 
-from evolife.geometry import Pose
+from evolife.geometry import Array, Pose
 from evolife.mapping.grid import FREE, Grid
+from evolife.mapping.matching import Matcher
 from evolife.mapping.scan import Scan
 from evolife.memory.anchors import Anchors
 from evolife.memory.barriers import barriers
 from evolife.memory.database import Database
 from evolife.memory.merging import absorb, shift
+from evolife.memory.places import sign_text
 from evolife.memory.recognition import Match, Recognition
 from evolife.memory.rooms import assign_rooms
-from evolife.memory.schema import SiteRow, ThingRow
+from evolife.memory.schema import PlaceRow, SiteRow, ThingRow
+from evolife.memory.signs import Sign, Signs
 from evolife.memory.site import Site
-from evolife.memory.sites import add_site, find_site
+from evolife.memory.sites import add_site, find_site, matcher_of, name_by_date
 from evolife.memory.upkeep import KeptMap
+from evolife.perception.objects import Sighting
 from evolife.ports import Sensors
 
 DOORWAY = np.array([[-0.2, -0.4], [0.2, -0.4], [0.2, 0.4], [-0.2, 0.4]])
@@ -46,6 +49,8 @@ class Whereabouts:
         self._slam_is_whole = True  # False once the robot has been lost, which SLAM may not know
         self._fixed_site = fixed_site
         self._recognition: Recognition | None = None
+        self._signs = None if fixed_site else Signs(self._saved_signs)
+        self._disputed: list[Match] = []
 
     @property
     def recognition(self) -> Recognition:
@@ -54,14 +59,25 @@ class Whereabouts:
             self._recognition = Recognition(self._saved_maps, self._fixed_id())
         return self._recognition
 
-    def update(self, scan: Scan) -> None:
+    def update(self, scan: Scan, signs: Sequence[Sighting] = ()) -> None:
         self.recognition.update(scan, self._sensors.odom())
+        if self._signs:
+            self._signs.read(signs)
+            self._heed(self._signs)
         self.follow()
         if self.match is None and self._slam_is_whole:
             self._anchors.add(self._clock(), scan)
         elif not self.recognition.doubtful:
             self._kept = self._kept or KeptMap(Grid.around(scan.origin[None]))
             self._kept.update(scan.moved(self.match.to_site if self.match else Pose()))
+
+    def suggest(self, within: Mapping[int, Array | None]) -> None:
+        """A person's word outweighs the signs, which may have been changed."""
+        self.recognition.suggest(within)
+        if self.recognition.match:
+            self._signs = None
+        self._disputed = []
+        self.follow()
 
     @contextmanager
     def site(self, write: bool = True) -> Iterator[Site]:
@@ -105,6 +121,15 @@ class Whereabouts:
         self.match, self._kept, self._provisional = match, kept, None
         self._on_match(grid.moved(site.to_map), site.to_map)
 
+    def _heed(self, signs: Signs) -> None:
+        while True:
+            found = self.recognition.match
+            disputed = [one for one in (*self._disputed, found) if one and signs.dispute(one)]
+            if disputed == self._disputed:
+                return
+            self._disputed = disputed
+            self.recognition.rule_out({one.site_id for one in disputed})
+
     def _enter(self, site: Site) -> KeptMap:
         row = site.session.get_one(SiteRow, site.id)
         kept = KeptMap(row.drawn)
@@ -121,10 +146,9 @@ class Whereabouts:
 
     def _begin_site(self) -> int:
         now, self._odom_at_first = self._clock(), self._sensors.odom()
-        name = time.strftime("Site of %Y-%m-%d %H:%M:%S", time.localtime(now))
         grid = self._kept.grid if self._kept else self._sensors.map()
         with self._database.transaction() as session:
-            site_id = add_site(session, name, grid, now)
+            site_id = add_site(session, name_by_date(now), grid, now)
         self._provisional = site_id
         return site_id
 
@@ -137,10 +161,15 @@ class Whereabouts:
                 return row.id
             return add_site(session, self._fixed_site, self._sensors.map(), self._clock())
 
-    def _saved_maps(self) -> dict[int, Grid]:
+    def _saved_maps(self) -> dict[int, Matcher]:
         with self._database.transaction(write=False) as session:
             rows = session.scalars(select(SiteRow).where(SiteRow.id != self._provisional))
-            return {row.id: row.grid for row in rows}
+            return {row.id: matcher_of(row) for row in rows}
+
+    def _saved_signs(self, site_id: int) -> list[Sign]:
+        with self._database.transaction(write=False) as session:
+            rows = Site(session, site_id, 0.0).rows(PlaceRow, PlaceRow.sign_pixels > 0)
+            return [(sign_text(row), row.pose.xy) for row in rows]
 
 
 def _with_doors_open(site: Site, saved: Grid) -> Grid:

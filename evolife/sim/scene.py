@@ -9,6 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 import shapely
+from PIL import ImageColor
 
 from evolife import native
 from evolife.geometry import Array, Pose, heading, norm
@@ -154,5 +155,9 @@ def _lettering(text: str) -> Array:
 
 
 def _colour(kind: str) -> Colour:
+    """A "red mug" is red, or a model would doubt its eyes."""
+    if (first := kind.partition(" ")[0]) != kind and first in ImageColor.colormap:
+        red, green, blue = ImageColor.getrgb(first)[:3]
+        return red / 255, green / 255, blue / 255, 1
     hue = zlib.crc32(kind.encode()) % 360 / 360
     return (*colorsys.hsv_to_rgb(hue, 0.45, 0.75), 1)

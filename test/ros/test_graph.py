@@ -159,7 +159,7 @@ def test_memory_keeps_facts_rules_and_barriers_over_dds(start):
     with pytest.raises(Failure) as forgotten:
         memory.scene(scene.id)
     assert forgotten.value.status == "not_found"
-    with pytest.raises(Failure, match="attic"):
+    with pytest.raises(Failure, match="no saved site"):
         memory.you_are_here("attic", [])
 
     memory.record(Event("blocked", "door", "", "blocked", Pose(9, 4)))

@@ -56,7 +56,8 @@ class Leads:
 def _leads(found: Recollection, goal: Goal) -> Iterator[Lead]:
     kind = stems(goal.kind)
     for fact in found.facts:
-        general = stems(fact.subject) == kind[-len(stems(fact.subject)) :]  # "mug", for a red mug
+        said = stems(without_owner(fact.subject))
+        general = said == kind[-len(said) :]  # "mug", for a red mug
         if fact.relation in LOCATIONS and (general or same_name(fact.subject, goal.name)):
             yield Lead(f"F{fact.id}", fact.value, fact.certainty)
     for rule in found.rules:

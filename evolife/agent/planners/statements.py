@@ -27,6 +27,7 @@ FORMS = {
     "remember_place": [rf"(?:this is|call this(?: place| room)?) {THE}(?P<label>.+)"],
     "forget": [rf"forget(?: about)? {THE}(?P<name>.+)"],
 }
+REMARK = re.compile(r"[Tt]his is (?!the |my |our )[a-z ]+\W*")  # "This is urgent. Go to ..."
 NO_SUBJECT = QUALIFIERS | {"it", "there", "they", "what", "where", "who", "you"}
 LONGEST_SUBJECT = 5
 
@@ -46,6 +47,8 @@ class Statement:
         handles += [f"F{f.id}" for f in robot.recalled.facts if same_name(f.subject, name)]
         for handle in reversed(handles):  # a place takes the facts about it along
             result = yield from robot.do("forget", "I was asked to.", id=handle)
+        if not handles and robot.recalled.elsewhere:
+            return Result("I have not recognised its site, so I kept it.", "not_found")
         return result if handles else Result("I remember nothing by that name.", "not_found")
 
 
@@ -54,8 +57,8 @@ def split(text: str) -> tuple[list[Statement], str]:
     sentences = re.split(r"(?<=[.!?;])\s+", text.replace("\u2019", "'"))
     statements = []
     while sentences and (statement := _read(sentences[0])):
-        statements.append(statement)
-        sentences.pop(0)
+        if not (REMARK.fullmatch(sentences.pop(0)) and sentences):
+            statements.append(statement)
     request = " ".join(sentences)
     if statements and (subject := statements[-1].arguments.get("subject")):
         request = re.sub(r"\b(?:it|them)\b", lambda _: f"the {subject}", request)
