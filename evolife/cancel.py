@@ -17,8 +17,11 @@ class Cancel:
     def __init__(self, when: Callable[[], bool] = lambda: False) -> None:
         self._requested, self._when = threading.Event(), when
         self._deadline = math.inf
+        self.cause: Failure | None = None
 
-    def request(self) -> None:
+    def request(self, cause: Failure | None = None) -> None:
+        """`cause` says why, if the one who began the work did not ask for its end."""
+        self.cause = self.cause or cause
         self._requested.set()
 
     def expire_in(self, seconds: float) -> None:
@@ -29,6 +32,8 @@ class Cancel:
         return self._requested.is_set() or self._when() or time.monotonic() > self._deadline
 
     def check(self) -> None:
+        if self.cause:
+            raise Failure(self.cause.status, self.cause.message)
         if self._requested.is_set() or self._when():
             raise Failure("cancelled", "The task was cancelled.")
         if self.due:

@@ -1,11 +1,13 @@
 """The one typed configuration. ROS parameters and command options are views of it."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from evolife.validation import Strict, validate
+from evolife.errors import InputError
+from evolife.validation import Strict, read_yaml, validate
 
 
 class RobotConfig(Strict):
@@ -31,8 +33,39 @@ class PlannerConfig(Strict):
     price_out: float = Field(default=0.0, ge=0, description="The cost of a million reply tokens.")
 
 
+class TopicsConfig(Strict):
+    color: str = Field(
+        default="camera/color/image_raw", min_length=1, description="Raw, or ending in /compressed."
+    )
+    camera_info: str = Field(
+        default="camera/color/camera_info", min_length=1, description="Of the colour camera."
+    )
+    depth: str = Field(
+        default="camera/depth/image_raw",
+        min_length=1,
+        description="Raw, or ending in /compressedDepth.",
+    )
+    depth_info: str = Field(default="", description="Only if depth is not aligned with colour.")
+    scan: str = Field(default="scan", description="Empty if there is no lidar.")
+    map: str = Field(default="map", min_length=1, description="From SLAM or the map server.")
+    battery: str = Field(default="battery_state", description="Empty to ignore the battery.")
+
+
+class BatteryConfig(Strict):
+    low: float = Field(default=0.15, ge=0, le=0.8, description="The share of charge that is low.")
+    dock: str = Field(default="dock", max_length=80, description="The place to go to then.")
+
+
 class Config(Strict):
     robot: RobotConfig = RobotConfig()
+    topics: TopicsConfig = TopicsConfig()
+    battery: BatteryConfig = BatteryConfig()
+    sensor_timeout: float = Field(
+        default=1.5, gt=0, description="Seconds of silence from a sensor or TF that end a move."
+    )
+    lost_beyond: float = Field(
+        default=1.5, gt=0, description="Metres of AMCL's standard deviation that end a move."
+    )
     budget: BudgetConfig = BudgetConfig()
     planner: PlannerConfig = PlannerConfig()
     detector: Literal["none", "labels"] = Field(
@@ -73,3 +106,21 @@ def configure(values: Mapping[str, Any]) -> Config:
             section, _, key = name.rpartition(".")
             (nested.setdefault(section, {}) if section else nested)[key] = value
     return validate(Config, nested, "Bad setting")
+
+
+def read_parameters(file: Path | None, overrides: Mapping[str, Any]) -> Config:
+    """From a ROS parameter file. Its sections for all nodes and for single ones count alike."""
+    values: dict[str, Any] = {}
+
+    def collect(tree: dict, prefix: str | None) -> None:
+        for key, value in tree.items():
+            if isinstance(value, dict):
+                inner = None if prefix is None else f"{prefix}{key}."
+                collect(value, "" if key == "ros__parameters" else inner)
+            elif prefix is None:
+                raise InputError(f"{file}: {key} must lie under ros__parameters.")
+            elif key != "use_sim_time":
+                values[prefix + key] = value
+
+    collect(read_yaml(file) if file else {}, None)
+    return configure(values | {key: one for key, one in overrides.items() if one is not None})

@@ -11,6 +11,8 @@ Status = Literal[
     "invalid",
     "unavailable",
     "cancelled",
+    "halted",
+    "low_battery",
     "out_of_decisions",
     "out_of_distance",
     "out_of_time",

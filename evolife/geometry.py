@@ -34,6 +34,11 @@ class Pose:
     def at(cls, point: Array, yaw: float = 0.0) -> "Pose":
         return cls(float(point[0]), float(point[1]), wrap(yaw))
 
+    @classmethod
+    def of(cls, matrix: Array) -> "Pose":
+        """A 4x4 transform, seen from above."""
+        return cls.at(matrix[:2, 3], heading(matrix[:2, 0]))
+
     @property
     def xy(self) -> Array:
         return np.array([self.x, self.y])

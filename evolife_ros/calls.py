@@ -13,6 +13,7 @@ from evolife.cancel import POLL_SECONDS, Cancel
 from evolife.errors import Failure
 from evolife_ros.convert import fill, from_message
 from evolife_ros.node import Node
+from evolife_ros.peers import BEAT
 
 PATIENCE = 20.0  # seconds, and long enough for a node that is still starting
 T = TypeVar("T")
@@ -34,6 +35,21 @@ def event_of(future: Future) -> threading.Event:
     return done
 
 
+def _await(future: Future, alive: Callable[[], None], missing: str, limit: float) -> None:
+    done = event_of(future)
+
+    def answered() -> bool:
+        if not done.wait(BEAT):
+            alive()
+        return done.is_set()
+
+    wait_until(answered, missing, limit)
+
+
+def _server_of(name: str) -> str:
+    return name.partition("/")[0]
+
+
 def _unwrap(response: Any) -> Any:
     if response.failure.status:
         raise Failure(response.failure.status, response.failure.message)
@@ -42,7 +58,7 @@ def _unwrap(response: Any) -> Any:
 
 class ServiceCall:
     def __init__(self, node: Node, name: str, kind: Any) -> None:
-        self._name, self._kind = name, kind
+        self._name, self._kind, self._peers = name, kind, node.peers
         self._client = node.create_client(kind, name)
 
     def ready(self) -> bool:
@@ -53,10 +69,12 @@ class ServiceCall:
         request = fill(self._kind.Request(), *arguments)
         # Longer than the server's own patience, so that its more precise error gets here first.
         limit = 1.5 * PATIENCE + getattr(request, "timeout", 0)
+        alive = self._peers.watch(_server_of(self._name))
         future = self._client.call_async(request)
-        if not event_of(future).wait(limit):
+        try:
+            _await(future, alive, f"an answer from the service {self._name}", limit)
+        finally:
             self._client.remove_pending_request(future)
-            raise Failure("unavailable", f"The service {self._name} gave no answer in {limit:g} s.")
         return _unwrap(future.result())
 
 
@@ -84,19 +102,21 @@ class ActionCall:
         return wait_until(offer, f"the action {self.name} to take a goal")
 
     def _offer(self, goal: Any, on_feedback: Callable[[Any], None] | None) -> "SentGoal | None":
-        abandoned = threading.Event()
+        abandoned, alive = threading.Event(), self._node.peers.watch(_server_of(self.name))
 
         # rclpy's action client is not safe to use from two threads, so the spinning one does it.
         async def offer() -> SentGoal | None:
             handle = await self._client.send_goal_async(goal, on_feedback)
             if handle.accepted and abandoned.is_set():
                 handle.cancel_goal_async()
-            return SentGoal(self, self._node, handle) if handle.accepted else None
+            return SentGoal(self, self._node, handle, alive) if handle.accepted else None
 
         task = self._node.spinner.create_task(offer)
-        if not event_of(task).wait(PATIENCE):
+        try:
+            _await(task, alive, f"an answer from the action {self.name}", PATIENCE)
+        except Failure:
             abandoned.set()
-            raise Failure("unavailable", f"The action {self.name} gave no answer.")
+            raise
         if task.result() is None:
             time.sleep(0.2)
         return task.result()
@@ -121,16 +141,21 @@ class ActionCall:
 
 
 class SentGoal:
-    def __init__(self, action: ActionCall, node: Node, handle: Any) -> None:
-        self._action, self._node, self._handle = action, node, handle
+    def __init__(
+        self, action: ActionCall, node: Node, handle: Any, alive: Callable[[], None]
+    ) -> None:
+        self._action, self._node, self._handle, self._alive = action, node, handle, alive
         self.result = handle.get_result_async()
         self._ended = event_of(self.result)
 
     def wait(self, seconds: float) -> bool:
         """True once the goal has ended."""
-        if not self._ended.wait(seconds) and not self._action.ready():
+        if self._ended.wait(seconds):
+            return True
+        self._alive()
+        if not self._action.ready():
             raise Failure("unavailable", f"The action {self._action.name} went away mid-goal.")
-        return self._ended.is_set()
+        return False
 
     def cancel(self) -> None:
         """Returns once the goal has ended."""

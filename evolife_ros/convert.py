@@ -53,10 +53,6 @@ MIRRORED = {
 }
 
 
-def seconds(stamp: Time) -> float:
-    return stamp.sec + stamp.nanosec / 1e9
-
-
 def stamp_at(time: float) -> Time:
     whole, nanoseconds = divmod(round(time * 1e9), 10**9)
     return Time(sec=whole, nanosec=nanoseconds)

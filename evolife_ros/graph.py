@@ -6,13 +6,12 @@ EXECUTABLE = "node"  # takes a node's name as its argument
 NODES = ("perception", "waypoints", "motion", "help", "memory", "planner")
 SIMULATOR = "sim"
 
-COLOUR = "camera/color/image_raw"
-CAMERA_INFO = "camera/color/camera_info"
-DEPTH = "camera/depth/image_raw"
 LABELS = "camera/labels"
-SCAN = "scan"
-MAP = "map"
-
+PULSE = "pulse"
+HALT = "halt"
+HALTED = "halted"
+KEEP_OUT_MASK = "keepout_filter_mask"
+KEEP_OUT_INFO = "keepout_costmap_filter_info"
 KEYFRAMES = "perception/keyframes"
 REMEMBERED_MAP = "memory/map"
 BARRIERS = "memory/barriers"

@@ -21,6 +21,7 @@ MEMORY = {
     "record": srv.RecordEvent,
     "mark_missing": srv.MarkMissing,
     "forget": srv.Forget,
+    "keep_out": srv.KeepOut,
     "recall": srv.Recall,
     "news": srv.GetNews,
     "answers": srv.GetAnswers,

@@ -1,19 +1,31 @@
 """What the launch files share."""
 
-from launch.actions import DeclareLaunchArgument
+from collections.abc import Callable
+
+from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
-from launch_ros.actions import Node
+from launch_ros.actions import Node, PushRosNamespace
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import FindPackageShare
 
 from evolife_ros.graph import EXECUTABLE, NODES, PACKAGE
 
-TEXT_ARGUMENTS = {
-    "planner": ("planner.name", "builtin or llm"),
+SETTINGS = {  # an argument that is left empty leaves the parameter file's value
+    "planner": ("planner.name", "builtin or llm; llm if a model is given"),
     "model": ("planner.model", "The model's name at the endpoint"),
     "base_url": ("planner.base_url", "An OpenAI-compatible endpoint"),
     "memory": ("memory", "The memory file"),
 }
+OTHERS = {
+    "namespace": ("", "The robot's namespace, which holds its tf topics too"),
+    "use_sim_time": ("false", "Take the time from /clock"),
+    "remap": ("", "Rules such as 'spin:=my/spin map:=my/map'"),
+    "nodes": (" ".join(NODES), "Those to start on this computer"),
+    "rviz": ("false", "Start RViz too"),
+}
+RESPAWN_DELAY = 2.0
 
 
 def shared(*path: str) -> PathJoinSubstitution:
@@ -24,7 +36,7 @@ def text(argument: str) -> ParameterValue:
     return ParameterValue(LaunchConfiguration(argument), value_type=str)
 
 
-def node(name: str, *parameters: object) -> Node:
+def node(context: LaunchContext, name: str, *parameters: object, respawn: bool = True) -> Node:
     return Node(
         package=PACKAGE,
         executable=EXECUTABLE,
@@ -32,19 +44,67 @@ def node(name: str, *parameters: object) -> Node:
         exec_name=name,
         arguments=[name],
         parameters=list(parameters),
+        remappings=_remappings(context),
         output="screen",
+        respawn=respawn,
+        respawn_delay=RESPAWN_DELAY,
     )
 
 
-def stack(defaults: dict[str, str], fixed: dict[str, object]) -> list[object]:
-    """The six nodes and their launch arguments. `fixed` overrides the parameter file."""
+def describe(
+    defaults: dict[str, str] | None = None,
+    fixed: dict[str, object] | None = None,
+    beside: Callable[[LaunchContext], list[object]] = lambda _: [],
+) -> LaunchDescription:
+    """The six nodes and their arguments. `fixed` overrides the parameter file."""
+    declared = {name: ("", about) for name, (_, about) in SETTINGS.items()} | OTHERS
     arguments = [
-        DeclareLaunchArgument(name, default_value=defaults.get(name, ""), description=description)
-        for name, (_, description) in TEXT_ARGUMENTS.items()
+        DeclareLaunchArgument(
+            name, default_value=(defaults or {}).get(name, value), description=about
+        )
+        for name, (value, about) in declared.items()
     ]
     file = DeclareLaunchArgument(
         "params", default_value=shared("config", "evolife.yaml"), description="A parameter file"
     )
-    chosen = {parameter: text(name) for name, (parameter, _) in TEXT_ARGUMENTS.items()}
-    nodes = [node(name, LaunchConfiguration("params"), {**chosen, **fixed}) for name in NODES]
-    return [*arguments, file, *nodes]
+
+    def start(context: LaunchContext) -> list[object]:
+        namespace = PushRosNamespace(LaunchConfiguration("namespace"))
+        return [GroupAction([namespace, *_stack(context, fixed or {}), *beside(context)])]
+
+    return LaunchDescription([*arguments, file, OpaqueFunction(function=start)])
+
+
+def _stack(context: LaunchContext, fixed: dict[str, object]) -> list[Node]:
+    given = context.launch_configurations
+    clock = {"use_sim_time": _flag(context, "use_sim_time")}
+    chosen = {"planner.name": "llm"} if given["model"] else {}
+    chosen |= {parameter: text(name) for name, (parameter, _) in SETTINGS.items() if given[name]}
+    names = given["nodes"].replace(",", " ").split()
+    if unknown := set(names) - set(NODES):
+        raise ValueError(f"nodes: {', '.join(unknown)} is not among {', '.join(NODES)}.")
+    file = LaunchConfiguration("params")
+    nodes = [node(context, name, file, {**chosen, **clock, **fixed}) for name in names]
+    rviz = Node(
+        package="rviz2",
+        executable="rviz2",
+        arguments=["-d", shared("config", "evolife.rviz")],
+        parameters=[clock],
+        remappings=_remappings(context),
+    )
+    return [*nodes, rviz] if _flag(context, "rviz") else nodes
+
+
+def _flag(context: LaunchContext, name: str) -> bool:
+    value = context.launch_configurations[name].lower()
+    if value not in ("true", "false", "1", "0"):
+        raise ValueError(f"{name} must be true or false.")
+    return value in ("true", "1")
+
+
+def _remappings(context: LaunchContext) -> list[tuple[str, str]]:
+    rules = [rule.split(":=") for rule in context.launch_configurations["remap"].split()]
+    if any(len(rule) != 2 or not all(rule) for rule in rules):
+        raise ValueError("remap takes rules such as 'spin:=my/spin', with spaces between them.")
+    # The first rule that fits is used. TF goes into the namespace, as it does in Nav2.
+    return [*((old, new) for old, new in rules), ("/tf", "tf"), ("/tf_static", "tf_static")]

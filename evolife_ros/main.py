@@ -35,6 +35,7 @@ def run(name: str, module: str) -> None:
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
     from evolife_ros.node import Node
+    from evolife_ros.pulse import keep_pulse
 
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -43,6 +44,8 @@ def run(name: str, module: str) -> None:
     except InputError as error:
         get_logger(name).fatal(str(error))
         sys.exit(2)
+    if name in NODES:
+        keep_pulse(node)
     node.get_logger().info("Ready.")
     while not signals:
         node.spinner.spin_once(0.2)

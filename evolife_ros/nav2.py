@@ -4,11 +4,13 @@ import time
 from typing import Any
 
 from action_msgs.msg import GoalStatus
+from action_msgs.srv import CancelGoal
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point
 from nav2_msgs.action import BackUp, DriveOnHeading, NavigateToPose, Spin
 
 from evolife.cancel import POLL_SECONDS, Cancel
+from evolife.errors import Failure
 from evolife.geometry import Pose
 from evolife.ports import STEP_SPEED, Ending
 from evolife_ros.calls import ActionCall, SentGoal
@@ -16,6 +18,31 @@ from evolife_ros.convert import pose_message
 from evolife_ros.node import Node
 
 TIME_ALLOWANCE = Duration(sec=30)
+ACTIONS = {
+    "navigate_to_pose": NavigateToPose,
+    "spin": Spin,
+    "drive_on_heading": DriveOnHeading,
+    "backup": BackUp,
+}
+
+
+def actions(node: Node) -> dict[str, Any]:
+    """Remapped here, since early releases of Jazzy do not remap an action by its name."""
+    return {node.resolve_service_name(name): kind for name, kind in ACTIONS.items()}
+
+
+class Brake:
+    """Cancels every goal of Nav2's, whoever sent it. Use it from the spinning thread."""
+
+    def __init__(self, node: Node) -> None:
+        names = [f"{name}/_action/cancel_goal" for name in actions(node)]
+        self._pending = dict.fromkeys(node.create_client(CancelGoal, name) for name in names)
+
+    def pull(self) -> None:
+        for client, unanswered in self._pending.items():
+            if unanswered:
+                client.remove_pending_request(unanswered)
+            self._pending[client] = client.call_async(CancelGoal.Request())
 
 
 class Nav2Base:
@@ -23,10 +50,8 @@ class Nav2Base:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._navigate = ActionCall(node, "navigate_to_pose", NavigateToPose)
-        self._spin = ActionCall(node, "spin", Spin)
-        self._forward = ActionCall(node, "drive_on_heading", DriveOnHeading)
-        self._backward = ActionCall(node, "backup", BackUp)
+        calls = [ActionCall(node, name, kind) for name, kind in actions(node).items()]
+        self._navigate, self._spin, self._forward, self._backward = calls
         self._goal: SentGoal | None = None
 
     def navigate(self, goal: Pose, cancel: Cancel) -> None:
@@ -52,8 +77,8 @@ class Nav2Base:
             if self._goal is None:
                 time.sleep(POLL_SECONDS / 2)
             elif self._goal.wait(POLL_SECONDS / 2):
-                status, self._goal = self._goal.result.result().status, None
-                return "arrived" if status == GoalStatus.STATUS_SUCCEEDED else "failed"
+                ended, self._goal = self._goal.result.result(), None
+                return _ending(ended.status, ended.result.error_code)
         return None
 
     def stop(self) -> None:
@@ -65,3 +90,11 @@ class Nav2Base:
         self.stop()
         request.time_allowance = TIME_ALLOWANCE
         self._goal = action.send(request, cancel)
+
+
+def _ending(status: int, error_code: int) -> Ending:
+    if status == GoalStatus.STATUS_SUCCEEDED:
+        return "arrived"
+    if status == GoalStatus.STATUS_CANCELED or not error_code:  # someone else wants the robot
+        raise Failure("cancelled", "Another program cancelled or replaced our goal in Nav2.")
+    return "failed"

@@ -25,6 +25,7 @@ from evolife.config import Config, configure, settings
 from evolife.errors import Failure, InputError
 from evolife_ros import msg
 from evolife_ros.convert import fields_of, fill
+from evolife_ros.peers import Peers
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -37,7 +38,10 @@ class Node(rclpy.node.Node):
         self.worker = ThreadPoolExecutor(1)
         self.at_exit = ExitStack()  # unwound on the worker, once it has finished what is queued
         self._overlapping = ReentrantCallbackGroup()
-        self._goal_in_progress: Cancel | None = None
+        self.goal: Cancel | None = None  # of the one in progress
+        self.on_goal: Callable[[], None] = lambda: None
+        self.trouble: Callable[[], str] = lambda: ""
+        self.peers = Peers(self)
         self._closing = False
 
     @cached_property
@@ -51,6 +55,12 @@ class Node(rclpy.node.Node):
 
     def now(self) -> float:
         return self.get_clock().now().nanoseconds / 1e9
+
+    def in_map(self, message: Any) -> Any:
+        """Stamps a message as being in the map frame, now."""
+        message.header.frame_id = self.config.robot.map_frame
+        message.header.stamp = self.get_clock().now().to_msg()
+        return message
 
     def queue(self, work: Callable[..., None], *arguments: Any) -> Any:
         """Runs `work` on the worker, and logs it if it fails."""
@@ -106,13 +116,13 @@ class Node(rclpy.node.Node):
             result, extras = kind.Result(), {"cancel": cancel_of(handle)}
             if kind.Feedback.get_fields_and_field_types():
                 extras["report"] = lambda news: handle.publish_feedback(fill(kind.Feedback(), news))  # type: ignore[assignment]
-            if self._goal_in_progress or self._closing:
+            if self.goal or self._closing:
                 busy = f"The {self.get_name()} node is busy. Cancel its goal, or wait for it."
                 result.failure = msg.Failure(status="unavailable", message=busy)
             else:
-                self._goal_in_progress = cancel_of(handle)
+                self._set_goal(cancel_of(handle))
                 await self._answer(result, lambda: method(**fields_of(handle.request), **extras))
-                self._goal_in_progress = None
+                self._set_goal(None)
             del cancels[bytes(handle.goal_id.uuid)]
             if handle.is_cancel_requested:
                 handle.canceled()
@@ -123,6 +133,15 @@ class Node(rclpy.node.Node):
             return result
 
         self.action_server(kind, f"~/{name}", execute, cancel_callback=on_cancel)
+
+    def begin(self, work: Callable[[Cancel], None]) -> bool:
+        """Starts a goal of the node's own, unless it is busy. Call it from a callback."""
+        if self.goal or self._closing:
+            return False
+        self._set_goal(cancel := Cancel())
+        ended = self.queue(work, cancel)
+        ended.add_done_callback(lambda _: self.spinner.create_task(self._set_goal, None))
+        return True
 
     def action_server(self, kind: Any, name: str, execute: Any, **callbacks: Any) -> None:
         ActionServer(self, kind, name, execute, callback_group=self._overlapping, **callbacks)
@@ -144,9 +163,13 @@ class Node(rclpy.node.Node):
     def wind_down(self) -> bool:
         """Cancels the goal in progress. True once there is none."""
         self._closing = True
-        if self._goal_in_progress:
-            self._goal_in_progress.request()
-        return self._goal_in_progress is None
+        if self.goal:
+            self.goal.request()
+        return self.goal is None
+
+    def _set_goal(self, cancel: Cancel | None) -> None:
+        self.goal = cancel
+        self.on_goal()
 
     async def _answer(self, response: Any, work: Any, pool: Executor | None = None) -> Any:
         def answer() -> None:

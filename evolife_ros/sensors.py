@@ -1,79 +1,89 @@
 """The sensors port, and the `labels` detector, on ROS topics and TF."""
 
-from collections import deque
+import time
 from collections.abc import Collection
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
-import numpy as np
 from builtin_interfaces.msg import Time as Stamp
-from cv_bridge import CvBridge, CvBridgeError
-from geometry_msgs.msg import Transform
+from cv_bridge import CvBridge
+from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import OccupancyGrid
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.time import Time
-from sensor_msgs.msg import CameraInfo, Image, LaserScan
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 from tf2_ros import Buffer, TransformException, TransformListener
 
-from evolife.errors import Failure
 from evolife.geometry import Array, Pose
-from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from evolife.mapping.frames import seconds
+from evolife.mapping.grid import Grid, trinary
 from evolife.mapping.scan import Scan
-from evolife.perception.frame import Detection, Frame, Lens
+from evolife.perception import images
+from evolife.perception.frame import Detection, Frame
 from evolife_ros import graph
 from evolife_ros.calls import wait_until
-from evolife_ros.convert import grid_of, matrix_of, planar, seconds
+from evolife_ros.convert import grid_of, matrix_of, planar
 from evolife_ros.msg import Labels
 from evolife_ros.node import LATCHED, Node
+from evolife_ros.streams import Age, Stream
 
 POSE_AGE, SCAN_AGE = 0.11, 2.0  # seconds on the robot's clock
-SAME_MOMENT = 0.05
-METRES_A_UNIT = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
-OCCUPIED_FROM = 65  # Nav2's default threshold
-TOPICS = {
-    graph.COLOUR: (Image, qos_profile_sensor_data),
-    graph.DEPTH: (Image, qos_profile_sensor_data),
-    graph.CAMERA_INFO: (CameraInfo, qos_profile_sensor_data),
-    graph.LABELS: (Labels, qos_profile_sensor_data),
-    graph.SCAN: (LaserScan, qos_profile_sensor_data),
-    graph.MAP: (OccupancyGrid, LATCHED),
-}
-CAMERA = (graph.COLOUR, graph.DEPTH, graph.CAMERA_INFO)
-LIDAR_AND_MAP = (graph.SCAN, graph.MAP)
+Source = Literal["color", "depth", "camera_info", "depth_info", "labels", "scan", "map"]
+CAMERA: tuple[Source, ...] = ("color", "depth", "camera_info", "depth_info")
+LIDAR_AND_MAP: tuple[Source, ...] = ("scan", "map")
+# Reliable delivery holds every later transform back for up to 3 s after one is lost.
+TF_QOS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+STREAMING: tuple[Source, ...] = ("color", "depth", "scan")
+KINDS = {"camera_info": CameraInfo, "depth_info": CameraInfo, "labels": Labels, "scan": LaserScan}
 
 
 class RosSensors:
-    """Keeps the last few messages of `topics`, and decodes one only when it is asked for."""
+    """Decodes a message only when it is asked for. A source with no topic is left out."""
 
-    def __init__(self, node: Node, topics: Collection[str] = ()) -> None:
+    def __init__(self, node: Node, sources: Collection[Source] = ()) -> None:
         self._node, self._robot = node, node.config.robot
         self._tf = Buffer()
-        self._listener = TransformListener(self._tf, node)
-        self._recent: dict[str, deque] = {}
-        for topic in topics:
-            kind, qos = TOPICS[topic]
-            self._recent[topic] = recent = deque[Any](maxlen=qos.depth)
-            node.create_subscription(kind, topic, lambda m, kept=recent: kept.append(m), qos)
+        self._listener = TransformListener(self._tf, node, qos=TF_QOS)
+        topics = node.config.topics.model_dump() | {"labels": graph.LABELS}
+        self.streams = {name: _stream(node, name, topics[name]) for name in sources if topics[name]}
+        self._located = Age(node)
         self._map: tuple[OccupancyGrid, Grid] | None = None
         self._scan: tuple[LaserScan, Scan] | None = None
         self._labels = Labels()
 
+    def trouble(self) -> str:
+        """What has gone silent, if anything. It never waits."""
+        base, to = self._robot.base_frame, self._robot.map_frame
+        if found := self.transform(base):
+            self._located.see(seconds(found.header.stamp))
+        if self._located.stale:
+            return f"Localisation is lost: TF has no current transform from {base} to {to}."
+        troubles = (stream.trouble() for name, stream in self.streams.items() if name in STREAMING)
+        return next(filter(None, troubles), "")
+
     def pose(self) -> Pose:
         """As of now: on a busy computer TF's queue can lag behind the end of a motion."""
         base, since = self._robot.base_frame, self._node.now() - POSE_AGE
+
+        def current() -> TransformStamped | None:
+            found = self.transform(base)
+            return found if found and seconds(found.header.stamp) >= since else None
+
         missing = f"a current transform from {base} to {self._robot.map_frame}"
-        return planar(wait_until(lambda: self._transform(base, since=since), missing))
+        return planar(wait_until(current, missing).transform)
 
     def odom(self) -> Pose:
         odom, to = self._robot.odom_frame, self._robot.map_frame
-        return planar(wait_until(lambda: self._transform(odom), f"a transform from {odom} to {to}"))
+        found = wait_until(lambda: self.transform(odom), f"a transform from {odom} to {to}")
+        return planar(found.transform)
 
     def frame(self) -> Frame:
-        asked = self._node.now()
+        asked = self._node.now(), time.monotonic()
         self.pose()  # waited for by itself, so that an error names what is missing
-        lens = _lens_of(self._latest(graph.CAMERA_INFO))
-        topics = " and ".join(sorted(set(self._recent) - {graph.CAMERA_INFO}))
+        infos = [self.streams[name].latest() for name in CAMERA[2:] if name in self.streams]
+        topics = " and ".join(self.streams[name].topic for name in CAMERA[:2])
         missing = f"fresh frames, in a frame that TF knows, on {topics}"
-        return wait_until(lambda: self._frame_since(asked, lens), missing)
+        return wait_until(lambda: self._frame_since(*asked, *infos), missing)
 
     def labels(self, frame: Frame) -> list[Detection]:
         """The `labels` detector, for the frame that was just taken."""
@@ -82,77 +92,56 @@ class RosSensors:
         return [Detection(label, masks == n, text) for n, (label, text) in entries]
 
     def scan(self) -> Scan:
-        missing = f"a current scan on {graph.SCAN}, in a frame that TF knows"
+        if "scan" not in self.streams:
+            return Scan.cast(self.map(), self.pose().xy)
+        missing = f"a current scan on {self.streams['scan'].topic}, in a frame that TF knows"
         return wait_until(self._newest_scan, missing)
 
     def map(self) -> Grid:
-        message = self._latest(graph.MAP)
+        message = self.streams["map"].latest()
         if self._map is None or self._map[0] is not message:
-            self._map = message, _trinary(grid_of(message))
+            self._map = message, trinary(grid_of(message))
         return self._map[1]
 
-    def _latest(self, topic: str) -> Any:
-        return wait_until(lambda: self._recent[topic], f"a message on {topic}")[-1]
+    def transform(self, frame: str, stamp: Stamp | None = None) -> TransformStamped | None:
+        """From `frame` to the map, at `stamp` or else the latest."""
+        moment = Time.from_msg(stamp) if stamp else Time()
+        try:
+            return self._tf.lookup_transform(self._robot.map_frame, frame.lstrip("/"), moment)
+        except TransformException:
+            return None
 
-    def _at(self, topic: str, time: float) -> Any:
-        gaps = {abs(seconds(m.header.stamp) - time): m for m in list(self._recent[topic])}
-        return gaps[min(gaps)] if gaps and min(gaps) <= SAME_MOMENT else None
+    def _matrix(self, frame: str, stamp: Stamp) -> Array | None:
+        found = self.transform(frame, stamp)
+        return matrix_of(found.transform) if found else None
 
-    def _frame_since(self, since: float, lens: Lens) -> Frame | None:
-        for depth in reversed(list(self._recent[graph.DEPTH])):
-            stamp, time = depth.header.stamp, seconds(depth.header.stamp)
-            labels = self._at(graph.LABELS, time) if graph.LABELS in self._recent else Labels()
-            if time < since or not labels or not (colour := self._at(graph.COLOUR, time)):
+    def _frame_since(self, since: float, arrived_after: float, *infos: Any) -> Frame | None:
+        for depth in self.streams["depth"].newest_first(arrived_after):
+            stamp, moment = depth.header.stamp, seconds(depth.header.stamp)
+            labels = self.streams["labels"].at(moment) if "labels" in self.streams else Labels()
+            if moment < since or not labels or not (colour := self.streams["color"].at(moment)):
                 continue
-            camera = self._transform(colour.header.frame_id, stamp)
-            if camera and (base := self._transform(self._robot.base_frame, stamp)):
+            in_map = partial(self._matrix, stamp=stamp)
+            if frame := images.assemble(colour, depth, infos, self._robot.base_frame, in_map):
                 self._labels = labels
-                return Frame(time, *_decode(colour, depth), lens, matrix_of(camera), planar(base))
+                return frame
         return None
 
     def _newest_scan(self) -> Scan | None:
-        for message in reversed(list(self._recent[graph.SCAN])):
-            if self._node.now() - seconds(message.header.stamp) > SCAN_AGE:
+        for message in self.streams["scan"].newest_first():
+            if abs(self._node.now() - seconds(message.header.stamp)) > SCAN_AGE:
                 break
             if self._scan and self._scan[0] is message:
                 return self._scan[1]
-            if lidar := self._transform(message.header.frame_id, message.header.stamp):
-                self._scan = message, Scan.of(message, matrix_of(lidar))
+            lidar = self._matrix(message.header.frame_id, message.header.stamp)
+            if lidar is not None:
+                self._scan = message, Scan.of(message, lidar)
                 return self._scan[1]
         return None
 
-    def _transform(
-        self, frame: str, stamp: Stamp | None = None, since: float = 0.0
-    ) -> Transform | None:
-        """From `frame` to the map at `stamp`, or else the latest if that is after `since`."""
-        time = Time.from_msg(stamp) if stamp else Time()
-        try:
-            found = self._tf.lookup_transform(self._robot.map_frame, frame, time)
-        except TransformException:
-            return None
-        return found.transform if seconds(found.header.stamp) >= since else None
 
-
-def _trinary(grid: Grid) -> Grid:
-    kinds = np.select([grid.cells < 0, grid.cells >= OCCUPIED_FROM], [UNKNOWN, OCCUPIED], FREE)
-    return grid.holding(kinds.astype(np.int8))
-
-
-def _lens_of(info: CameraInfo) -> Lens:
-    fx, _, cx, _, fy, cy, *_ = map(float, info.k)
-    if fx <= 0 or fy <= 0:
-        raise Failure("unavailable", f"{graph.CAMERA_INFO} holds no calibration.")
-    return Lens(fx, fy, cx, cy)
-
-
-def _decode(colour: Image, depth: Image) -> tuple[Array, Array]:
-    if depth.encoding not in METRES_A_UNIT:
-        raise Failure("unavailable", f"Depth is {depth.encoding}, and must be 16UC1 or 32FC1.")
-    if (depth.width, depth.height) != (colour.width, colour.height):
-        raise Failure("unavailable", "Depth and colour differ in size. Use aligned depth.")
-    try:
-        rgb = CvBridge().imgmsg_to_cv2(colour, "rgb8")
-    except CvBridgeError as error:
-        raise Failure("unavailable", f"Cannot decode {graph.COLOUR}: {error}") from None
-    metres = CvBridge().imgmsg_to_cv2(depth).astype(np.float32) * METRES_A_UNIT[depth.encoding]
-    return rgb, np.nan_to_num(metres, nan=0, posinf=0, neginf=0)
+def _stream(node: Node, source: str, topic: str) -> Stream:
+    if source == "map":
+        return Stream(node, OccupancyGrid, topic, LATCHED)
+    compressed = topic.endswith(("/compressed", "/compressedDepth"))
+    return Stream(node, KINDS.get(source, CompressedImage if compressed else Image), topic)

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, LaserScan
+from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
+from evolife.config import TopicsConfig
 from evolife.geometry import Pose
 from evolife.mapping.grid import Grid
 from evolife.sim import optics
@@ -20,18 +21,27 @@ from evolife_ros import graph
 from evolife_ros.convert import grid_message, image_message, pose_message, stamp_at, stamped
 from evolife_ros.msg import Labels
 from evolife_ros.node import LATCHED, Node
-from evolife_ros.sensors import TOPICS
 
 CAMERA_EVERY, MAP_EVERY = 3, 10  # steps
 CAMERA_FRAME = "camera_optical_frame"
+KINDS = {
+    "color": Image,
+    "depth": Image,
+    "camera_info": CameraInfo,
+    "labels": Labels,
+    "scan": LaserScan,
+    "map": OccupancyGrid,
+    "odom": Odometry,
+}
 
 
 class SimTopics:
     def __init__(self, node: Node, simulator: Simulator) -> None:
         self._simulator, self._steps = simulator, count()
+        topics = TopicsConfig().model_dump() | {"labels": graph.LABELS, "odom": "odom"}
         self._publishers = {
-            topic: node.create_publisher(kind, topic, LATCHED if topic == graph.MAP else 5)
-            for topic, (kind, _) in {**TOPICS, "odom": (Odometry, None)}.items()
+            name: node.create_publisher(kind, topics[name], LATCHED if name == "map" else 5)
+            for name, kind in KINDS.items()
         }
         self._clock = node.create_publisher(Clock, "/clock", 1)
         self._tf = TransformBroadcaster(node)
@@ -41,6 +51,7 @@ class SimTopics:
         mounts = {"base_footprint": np.eye(4), "laser": lidar, CAMERA_FRAME: optics.CAMERA_MOUNT}
         static = [stamped("base_link", child, matrix, Time()) for child, matrix in mounts.items()]
         self._static_tf.sendTransform([*static, stamped("map", "odom", np.eye(4), Time())])
+        self.silenced: list[str] = []
         self._last_pose = Pose()
         self._last_map: Grid | None = None
 
@@ -48,20 +59,22 @@ class SimTopics:
         stamp, step = stamp_at(self._simulator.time), next(self._steps)
         self._clock.publish(Clock(clock=stamp))
         self._publish_odometry(stamp)
-        self._send(graph.SCAN, self._scan(), "laser", stamp)
+        self._send("scan", self._scan(), "laser", stamp)
         if step % MAP_EVERY == 0 and self._simulator.map() is not self._last_map:
             self._last_map = self._simulator.map()
-            self._send(graph.MAP, grid_message(self._last_map), "map", stamp)
+            self._send("map", grid_message(self._last_map), "map", stamp)
         if step % CAMERA_EVERY == 0:
             self._publish_camera(stamp)
 
-    def _send(self, topic: str, message: Any, frame: str, stamp: Time) -> None:
+    def _send(self, source: str, message: Any, frame: str, stamp: Time) -> None:
         message.header.frame_id, message.header.stamp = frame, stamp
-        self._publishers[topic].publish(message)
+        if source not in self.silenced:
+            self._publishers[source].publish(message)
 
     def _publish_odometry(self, stamp: Time) -> None:
         pose = self._simulator.pose()
-        self._tf.sendTransform(stamped("odom", "base_link", pose.matrix, stamp))
+        if "tf" not in self.silenced:
+            self._tf.sendTransform(stamped("odom", "base_link", pose.matrix, stamp))
         moved, self._last_pose = self._last_pose.inverse() @ pose, pose
         odometry = Odometry(child_frame_id="base_link")
         odometry.pose.pose = pose_message(pose)
@@ -92,10 +105,10 @@ class SimTopics:
         info = CameraInfo(width=optics.WIDTH, height=optics.HEIGHT, distortion_model="plumb_bob")
         info.d, info.k, info.r = [0.0] * 5, k.ravel(), np.eye(3).ravel()
         info.p = np.column_stack([k, np.zeros(3)]).ravel()
-        for topic, message in {
-            graph.CAMERA_INFO: info,
-            graph.LABELS: Labels(masks=image_message(masks), labels=labels, texts=texts),
-            graph.COLOUR: image_message(frame.rgb),
-            graph.DEPTH: image_message(np.rint(frame.depth * 1000).astype(np.uint16)),
+        for source, message in {
+            "camera_info": info,
+            "labels": Labels(masks=image_message(masks), labels=labels, texts=texts),
+            "color": image_message(frame.rgb),
+            "depth": image_message(np.rint(frame.depth * 1000).astype(np.uint16)),
         }.items():
-            self._send(topic, message, CAMERA_FRAME, stamp)
+            self._send(source, message, CAMERA_FRAME, stamp)

@@ -6,26 +6,27 @@ from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.substitutions import FindPackageShare
 
 from evolife_ros.graph import SIMULATOR
-from evolife_ros.launching import node, shared, stack, text
-from launch import LaunchDescription
+from evolife_ros.launching import describe, node, shared, text
+from launch import LaunchContext, LaunchDescription
 
 
-def generate_launch_description() -> LaunchDescription:
+def simulator_and_nav2(context: LaunchContext) -> list[object]:
     nav2 = PathJoinSubstitution(
         [FindPackageShare("nav2_bringup"), "launch", "navigation_launch.py"]
     )
+    return [
+        node(context, SIMULATOR, {"world": text("world")}, respawn=False),
+        IncludeLaunchDescription(nav2, condition=IfCondition(LaunchConfiguration("nav2"))),
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
     # A file of its own keeps simulated buildings out of a real robot's memory.
-    defaults = {"planner": "builtin", "memory": "~/.evolife/sim.db"}
+    defaults = {"memory": "~/.evolife/sim.db", "use_sim_time": "true"}
     return LaunchDescription(
         [
             DeclareLaunchArgument("world", default_value=shared("maps", "office.yaml")),
             DeclareLaunchArgument("nav2", default_value="true", description="Start Nav2 too"),
-            node(SIMULATOR, {"world": text("world")}),
-            *stack(defaults, fixed={"use_sim_time": True, "detector": "labels"}),
-            IncludeLaunchDescription(
-                nav2,
-                launch_arguments={"use_sim_time": "true"}.items(),
-                condition=IfCondition(LaunchConfiguration("nav2")),
-            ),
+            describe(defaults, {"detector": "labels"}, simulator_and_nav2),
         ]
     )

@@ -34,6 +34,14 @@ END_SECONDS = 6.0
 class Graph:
     node: Node  # a client in the same domain, already spinning
     processes: dict[str, subprocess.Popen]
+    folder: Path
+    domain: int
+
+    def respawn(self, name: str) -> None:
+        """Starts a node that has ended again, as the launch files do."""
+        self.processes[name].wait(END_SECONDS)
+        self.processes[name] = _start(name, self.folder, self.domain)
+        _await_ready({name: self.processes[name]}, self.folder)
 
 
 @contextmanager
@@ -58,7 +66,7 @@ def launch(
         for name in names:
             processes[name] = _start(name, folder, domain)
         _await_ready(processes, folder)
-        yield Graph(node, processes)
+        yield Graph(node, processes, folder, domain)
 
 
 @contextmanager
@@ -83,6 +91,7 @@ def _client(domain: int) -> Iterator[Node]:
     context = Context()
     rclpy.init(args=[], context=context, domain_id=domain)
     node, done = Node("operator", context), threading.Event()
+    node.peers.listen()
 
     def spin() -> None:
         while not done.is_set():

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 import shapely
 from commands import evolife
-from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
+from recording import header, message, odometry, tf, write
+from rosbags.rosbag2 import StoragePlugin
 from scipy.spatial.transform import Rotation
 from worlds import shared
 
@@ -23,7 +23,6 @@ from evolife.mapping.grid import FREE, OCCUPIED, Grid
 from evolife.mapping.matching import Matcher
 from evolife.mapping.ros_map import read_map, write_map
 
-TYPES = get_typestore(Stores.ROS2_JAZZY)
 OUTLINE = np.array(
     [(0, 0), (7, 0), (7, 2), (11, 1), (11, 7), (8, 7), (8, 5.5), (4, 5.5), (4, 8), (0, 6), (0, 0)]
 )
@@ -45,27 +44,6 @@ def maps():
     )
     grid.cells[grid.index(densify(OUTLINE, 0.02))] = OCCUPIED
     return {7: Matcher(grid)}
-
-
-def message(kind, *fields):
-    return TYPES.types[kind.replace("/", "/msg/")](*fields)
-
-
-def header(time, frame):
-    stamp = message("builtin_interfaces/Time", *divmod(round(time * 1e9), 10**9))
-    return message("std_msgs/Header", stamp, frame)
-
-
-def tf(time, parent, child, shift, degrees):
-    turn = Rotation.from_euler("xyz", degrees, degrees=True).as_quat()
-    parts = message("geometry_msgs/Vector3", *shift), message("geometry_msgs/Quaternion", *turn)
-    link = message("geometry_msgs/Transform", *parts)
-    stamped = message("geometry_msgs/TransformStamped", header(time, parent), child, link)
-    return message("tf2_msgs/TFMessage", [stamped])
-
-
-def odometry(time, pose):
-    return tf(time, "odom", "base_link", (pose.x, pose.y, 0), (0, 0, math.degrees(pose.yaw)))
 
 
 def laser(time, ranges, frame="laser"):
@@ -99,16 +77,6 @@ def recording(poses=DRIVE, mount=STRAIGHT, topic="/scan", start=100):
         time = start + n / 5
         records += [("/tf", time, odometry(time, drifted)), (topic, time, laser(time, ranges))]
     return records
-
-
-def write(path, records, storage=StoragePlugin.MCAP):
-    with Writer(path, version=8, storage_plugin=storage) as bag:
-        topics = {}
-        for topic, time, item in sorted(records, key=lambda record: record[1]):
-            if topic not in topics:
-                topics[topic] = bag.add_connection(topic, item.__msgtype__, typestore=TYPES)
-            bag.write(topics[topic], round(time * 1e9), TYPES.serialize_cdr(item, item.__msgtype__))
-    return path
 
 
 def assert_at(found, truth):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from evolife.agent.planners import planner_for
+from evolife.agent.planners import Planner, planner_for
 from evolife.agent.results import Brief, Call, Decision, Outcome, Result
 from evolife.agent.setbacks import Setbacks
 from evolife.agent.tools import TOOLS
@@ -18,14 +18,17 @@ from evolife.errors import Failure
 from evolife.memory.records import START, Event
 from evolife.words import check_task, goals, same_name
 
-FATAL = ("unavailable", "cancelled", "out_of_distance", "out_of_time")
+FATAL = ("unavailable", "cancelled", "halted", "out_of_distance", "out_of_time")
 Report = Callable[[Decision], None]
 
 
 class Agent:
-    def __init__(self, services: Services, config: Config) -> None:
+    def __init__(
+        self, services: Services, config: Config, planner: Callable[[Brief], Planner] | None = None
+    ) -> None:
         self._services, self._config = services, config
-        self._planner = planner_for(config.planner)
+        self.on_result: Callable[[Result], None] = lambda _: None
+        self._planner = planner or planner_for(config.planner)
 
     def run(
         self,
@@ -49,6 +52,7 @@ class Agent:
                 cancel.check()
                 if len(calls) == config.budget.decisions:
                     raise Failure("out_of_decisions", f"The task used its {len(calls)} decisions.")
+                self.on_result(result)
                 call = planner.decide(_with_warning(result, work, len(calls)), cancel)
                 cancel.check()
                 calls.append(call)

@@ -59,6 +59,11 @@ class Workspace:
 
     def moved(self, move: Move) -> Move:
         self.pose, self.driven = move.pose, self.driven + move.driven
+        if move.status == "cancelled":
+            self.cancel.check()
+            raise Failure(
+                "cancelled", "Another program cancelled the move, or took the robot over."
+            )
         return move
 
     def look_around(self) -> dict[str, View]:
@@ -69,7 +74,6 @@ class Workspace:
             # Each turn makes up for the error of the last, so the robot ends up facing as it did.
             angle = wrap(views["front"].frame.pose.yaw + turns * math.pi / 2 - self.pose.yaw)
             if self.moved(self.services.motion.turn(angle, self.cancel)).status != "ok":
-                self.cancel.check()
                 return {"front": self.services.perception.look()}
         return views
 

@@ -15,7 +15,7 @@ from evolife.config import Config
 from evolife.errors import InputError
 from evolife.geometry import Array, Pose
 from evolife.mapping.grid import FREE
-from evolife.memory import places
+from evolife.memory import places, zones
 from evolife.memory.archive import Archive
 from evolife.memory.exporting import counts
 from evolife.memory.meaning import load_meaning
@@ -34,6 +34,11 @@ def show_sites(archive: Archive, name: str | None, as_json: bool) -> None:
         for row, site in sites:
             spots = [places.as_place(site, place) for place in site.rows(PlaceRow)]
             entries = list(_entries(Recollection(site.now, places=spots, rules=rules(site))))
+            for zone in zones.rows(site):
+                corners = " ".join(f"{x:.2f},{y:.2f}" for x, y in zone.outline)
+                entries.append(
+                    _entry("", f"Keep out of {zone.name}: {corners}", None, zone.seen_at, 1)
+                )
             held = {"site": row.name, "when": _date(row.seen_at), "counts": counts(site)}
             shown.append(held | {"entries": entries})
     if as_json:

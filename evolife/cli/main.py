@@ -6,11 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from evolife.cli import bench, maps, memory, options
+from evolife.cli import bench, maps, memory, options, robot
 from evolife.cli.exits import clear_errors
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(bench.app, name="bench")
+app.add_typer(robot.app)
 app.add_typer(maps.app, name="map")
 app.add_typer(memory.app, name="memory")
 

@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from evolife.cli.exits import clear_errors, plain
 from evolife.cli.options import ROBOT_MEMORY, Json, MemoryFile
+from evolife.errors import InputError
 
 app = Typer(no_args_is_help=True, help="Exchange maps with Nav2, and find a recording in them.")
 
@@ -44,6 +45,38 @@ def export(
         with Archive(memory) as archive, archive.sites(name) as [(row, _)]:
             write_map(row.grid, out)
         print(plain(f"Wrote {out}."))
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # -1.5,2 is no option
+def keep_out(
+    site: str,
+    name: Annotated[str, Argument(help="For the zone.")],
+    corners: Annotated[
+        list[str] | None, Argument(help="Each as X,Y in metres, on the site's map.")
+    ] = None,
+    lift: Annotated[bool, Option("--lift", help="Remove the zone.")] = False,
+    memory: MemoryFile = ROBOT_MEMORY,
+) -> None:
+    """Keep the robot out of a polygon."""
+    with clear_errors():
+        import numpy as np
+
+        from evolife.memory.archive import Archive
+
+        if lift == bool(corners):
+            raise InputError("Give the zone's corners, or --lift.")
+        outline = np.array([_corner(text) for text in corners or []])
+        with Archive(memory, "edit") as archive:
+            archive.keep_out(site, name, outline)
+        print(plain(f'The zone "{name}" is {"lifted" if lift else "set"}.'))
+
+
+def _corner(text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f'"{text}" is no corner. Write each as X,Y, such as 1.5,-2.') from None
+    return x, y
 
 
 @app.command("list")

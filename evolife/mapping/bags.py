@@ -1,8 +1,10 @@
-"""Locating a robot from a ROS 2 bag, with no ROS installed."""
+"""Reading a ROS 2 bag, and locating a robot from it, with no ROS installed."""
 
 import math
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from rosbags.rosbag2 import Reader
 from rosbags.typesys import Stores, get_typestore
 
 from evolife.errors import InputError
-from evolife.geometry import Pose, heading
+from evolife.geometry import Pose
 from evolife.mapping.aligning import align
 from evolife.mapping.evidence import Evidence
 from evolife.mapping.frames import Frames, seconds
@@ -45,8 +47,9 @@ def locate_bag(
 
 def read_scans(bag: Path, base_frame: str) -> Iterator[tuple[Pose, Scan]]:
     """The robot's pose by odometry and its scan in its own frame, from the last scan backwards."""
-    messages, frames = _read(bag)
-    base, lidar = base_frame.lstrip("/"), messages[-1].header.frame_id
+    with _opened(bag) as reader:
+        scans, frames = _last_stretch(reader, bag)
+    base, lidar = base_frame.lstrip("/"), scans[-1].header.frame_id
     if frames.lineage(base)[-1] != frames.lineage(lidar)[-1]:
         known = ", ".join(sorted(frames.names)[:12])
         has = f"its frames are {known}" if known else "it has no /tf or /tf_static"
@@ -55,12 +58,11 @@ def read_scans(bag: Path, base_frame: str) -> Iterator[tuple[Pose, Scan]]:
         )
     fixed = frames.odometry_frame(base)
     previous = None
-    for message in reversed(messages):
+    for message in reversed(scans):
         if message.header.frame_id != lidar:  # a second lidar on the same topic
             continue
         time = seconds(message.header.stamp)
-        matrix = frames.pose(base, fixed, time)
-        odometry = Pose.at(matrix[:2, 3], heading(matrix[:2, 0]))
+        odometry = Pose.of(frames.pose(base, fixed, time))
         if previous and fixed != base:
             step = previous.inverse() @ odometry
             if max(math.hypot(step.x, step.y), abs(step.yaw)) < LEAST_MOVE:
@@ -69,7 +71,37 @@ def read_scans(bag: Path, base_frame: str) -> Iterator[tuple[Pose, Scan]]:
         yield odometry, Scan.of(message, frames.pose(lidar, base, time))
 
 
-def _read(bag: Path) -> tuple[list[Any], Frames]:
+def read_frames(bag: Path) -> Frames:
+    frames = Frames()
+    with _opened(bag) as reader:
+        tf = [c for c in reader.connections if c.msgtype == TF_MESSAGE]
+        for connection, _, data in reader.messages(tf) if tf else ():
+            for stamped in _decode(data, TF_MESSAGE).transforms:
+                frames.add(stamped, connection.topic.endswith("tf_static"))
+    return frames
+
+
+def messages(
+    bag: Path, topics: Mapping[str, str], needed: Collection[str]
+) -> Iterator[tuple[str, Any]]:
+    """In order, each with its key in `topics`. A topic may lie in any namespace."""
+    with _opened(bag) as reader:
+        held, keys = sorted({c.topic for c in reader.connections if c.msgcount}, key=len), {}
+        for key, topic in topics.items():
+            found = [name for name in held if f"/{name}".endswith(f"/{topic.lstrip('/')}")]
+            if found:
+                keys[found[0]] = key
+            elif key in needed:
+                has = ", ".join(held[:20])
+                raise InputError(f"{bag} has no {topic}. Set topics.{key}. It has: {has}.")
+        for connection, _, data in reader.messages(
+            [c for c in reader.connections if c.topic in keys]
+        ):
+            yield keys[connection.topic], _decode(data, connection.msgtype)
+
+
+@contextmanager
+def _opened(bag: Path) -> Iterator[Reader]:
     if not bag.exists():
         raise InputError(f"The bag {bag} does not exist.")
     if not (bag / "metadata.yaml").exists() and bag.suffix not in (".mcap", ".db3"):
@@ -78,7 +110,7 @@ def _read(bag: Path) -> tuple[list[Any], Frames]:
         )
     try:
         with Reader(bag) as reader:
-            return _last_stretch(reader, bag)
+            yield reader
     except InputError:
         raise
     except Exception as error:  # damage surfaces as errors of SQLite, zstd, struct and others
@@ -86,9 +118,17 @@ def _read(bag: Path) -> tuple[list[Any], Frames]:
         raise InputError(f"The bag {bag} cannot be read: {cause}.") from None
 
 
+def _decode(data: bytes, kind: str) -> Any:
+    """The types that we read have never changed, so a bag need not carry their definitions."""
+    return _types().deserialize_cdr(data, kind)
+
+
+@cache
+def _types() -> Any:
+    return get_typestore(Stores.ROS2_JAZZY)
+
+
 def _last_stretch(reader: Reader, bag: Path) -> tuple[list[Any], Frames]:
-    # These two types have never changed, so a bag need not carry their definitions.
-    decode = get_typestore(Stores.ROS2_JAZZY).deserialize_cdr
     lidars = {c.topic for c in reader.connections if c.msgtype == LASER_SCAN and c.msgcount}
     if not lidars:
         raise InputError(f"{bag} holds no sensor_msgs/LaserScan messages.")
@@ -106,10 +146,9 @@ def _last_stretch(reader: Reader, bag: Path) -> tuple[list[Any], Frames]:
     for static, span in (True, ()), (False, (start - TF_LAG, end + TF_LAG)):
         connections = [c for c in tf if c.topic.endswith("tf_static") == static]
         for _, _, data in _newest(reader, connections, *span):
-            message: Any = decode(data, TF_MESSAGE)
-            for stamped in message.transforms:
+            for stamped in _decode(data, TF_MESSAGE).transforms:
                 frames.add(stamped, static)
-    return [decode(data, LASER_SCAN) for _, time, data in records if time >= start], frames
+    return [_decode(data, LASER_SCAN) for _, time, data in records if time >= start], frames
 
 
 def _newest(

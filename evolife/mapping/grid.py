@@ -12,6 +12,7 @@ from evolife.geometry import Array, Pose
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
 SHUT = 99  # in a saved map only: occupied, but floor that was once free
 RESOLUTION = 0.05
+OCCUPIED_FROM = 65  # Nav2's default threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,12 @@ class Grid:
         left, top, width, height = cv2.boundingRect((self.cells != UNKNOWN).view(np.uint8))
         known = self.centres(np.array([top, top + height - 1]), np.array([left, left + width - 1]))
         return self.part(self.span(known, margin))
+
+
+def trinary(grid: Grid) -> Grid:
+    """From the percentages of an OccupancyGrid."""
+    kinds = np.select([grid.cells < 0, grid.cells >= OCCUPIED_FROM], [UNKNOWN, OCCUPIED], FREE)
+    return grid.holding(kinds.astype(np.int8))
 
 
 def distance_from(mask: Array, resolution: float = RESOLUTION) -> Array:

@@ -13,6 +13,7 @@ from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate
 WIDEST_WEDGE = math.radians(5)  # nothing is known between beams that are further apart
 SUBPIXEL_BITS = 4
 FURTHEST_BEAM = 15.0
+UNSEEN_UNDERFOOT = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,19 @@ class Scan:
         angles = message.angle_min + message.angle_increment * np.arange(len(ranges))
         beams = np.column_stack([np.cos(angles), np.sin(angles)]) * ranges[:, None]
         return cls(lidar[:2, 3], beams @ lidar[:2, :2].T + lidar[:2, 3], hit)
+
+    @classmethod
+    def cast(cls, grid: Grid, origin: Array) -> "Scan":
+        """What a lidar would see if the map were the world, for a robot that has none."""
+        angles, steps = np.radians(np.arange(360)), np.arange(0, FURTHEST_BEAM, grid.resolution / 2)
+        points = origin + np.c_[np.cos(angles), np.sin(angles)][:, None] * steps[:, None]
+        cells = grid.at(points.reshape(-1, 2)).reshape(len(angles), -1)
+        cells[:, steps < UNSEEN_UNDERFOOT] = FREE
+        cells[:, -1] = UNKNOWN
+        first = np.arange(len(angles)), (cells != FREE).argmax(axis=1)
+        hit = cells[first] == OCCUPIED
+        # A beam that ends in unknown floor says nothing, or it would draw that floor as free.
+        return cls(origin, np.where(hit[:, None], points[first], origin), hit)
 
     @property
     def points(self) -> Array:

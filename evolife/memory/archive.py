@@ -11,9 +11,9 @@ from typing import Self
 from sqlalchemy.orm import Session
 
 from evolife.errors import InputError
-from evolife.geometry import Pose
+from evolife.geometry import Array, Pose
 from evolife.mapping.grid import Grid
-from evolife.memory import facts, forgetting, places
+from evolife.memory import facts, forgetting, places, zones
 from evolife.memory.database import Database, Use
 from evolife.memory.records import Fact
 from evolife.memory.schema import PlaceRow, SiteRow
@@ -66,6 +66,12 @@ class Archive:
             facts.tell(site, Fact(old, "name", check_name(new)), correction=False, pose=pose)
             return "place"
 
+    def keep_out(self, site_name: str, name: str, outline: Array) -> None:
+        with self.sites(site_name, write=True) as [(row, site)]:
+            if len(outline) and not row.grid.contains(outline).any():
+                raise InputError(f'No corner lies on the map of "{row.name}". They are in metres.')
+            zones.keep_out(site, check_name(name), outline)
+
     def forget_place(self, name: str, site_name: str | None) -> None:
         with self.sites(site_name, write=True) as sites:
             site, rows = _place_named(sites, name)
@@ -91,10 +97,8 @@ class Archive:
     def forget_before(self, moment: float, site_name: str | None, keep_places: bool) -> int:
         with self.sites(site_name, write=True) as sites:
             count = sum(forgetting.forget_before(site, moment, keep_places) for _, site in sites)
-            unused = [(row, site) for row, site in sites if row.seen_at < moment]
-            unused = [
-                (row, site) for row, site in unused if not (keep_places or site.rows(PlaceRow))
-            ]
+            unused = [(row, s) for row, s in sites if row.seen_at < moment and not keep_places]
+            unused = [(row, s) for row, s in unused if not (s.rows(PlaceRow) or zones.rows(s))]
             if unused:
                 self.database.keep_robots_out()
             for row, site in unused:

@@ -21,6 +21,7 @@ from evolife.memory.schema import (
     SiteRow,
     ThingRow,
     ViewRow,
+    ZoneRow,
 )
 from evolife.memory.site import Condition, Site
 from evolife.words import joined, same_name, words
@@ -57,6 +58,7 @@ def forget(site: Site, handle: str) -> None:
 def forget_site(session: Session, site_id: int) -> None:
     for kind in KINDS.values():
         _delete(session, kind, kind.site_id == site_id)
+    session.execute(delete(ZoneRow).filter_by(site_id=site_id))
     session.execute(delete(SiteRow).filter_by(id=site_id))
 
 

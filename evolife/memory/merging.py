@@ -3,7 +3,7 @@
 import math
 
 from evolife.geometry import Pose
-from evolife.memory import facts, things
+from evolife.memory import facts, things, zones
 from evolife.memory.places import SAME_PLACE, sign_text
 from evolife.memory.schema import LOCATED, EventRow, FactRow, PlaceRow, SceneRow, SiteRow, ThingRow
 from evolife.memory.site import Site, around
@@ -15,6 +15,9 @@ def shift(site: Site, correction: Pose, since: float = 0.0, until: float = math.
     for kind in LOCATED:
         for row in site.rows(kind, kind.seen_at >= since, kind.seen_at < until):
             row.move(correction)  # type: ignore[attr-defined]
+    for zone in zones.rows(site):
+        if since <= zone.seen_at < until:
+            zone.move(correction)
 
 
 def absorb(site: Site, provisional: Site, transform: Pose) -> None:
@@ -37,6 +40,8 @@ def absorb(site: Site, provisional: Site, transform: Pose) -> None:
     for kind in (*LOCATED, FactRow):
         for row in provisional.rows(kind):
             row.site_id = site.id
+    for zone in zones.rows(provisional):
+        zone.site_id = site.id
     site.session.flush()
     site.session.delete(site.session.get_one(SiteRow, provisional.id))
     site.session.flush()

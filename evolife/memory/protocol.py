@@ -37,6 +37,9 @@ class Memory(Protocol):
 
     def forget(self, handle: str) -> None: ...
 
+    def keep_out(self, name: str, outline: Array) -> None:
+        """Sets a zone, or lifts it if the outline is empty. No planner has a tool for this."""
+
     def recall(self, query: Query) -> Recollection:
         """What matches in each store, best first."""
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -25,14 +26,15 @@ UPROOTED = 0.25  # the share of two scans in a row that contradict each other
 class Match:
     site_id: int
     to_site: Pose  # from today's map frame
+    found: int = 0  # counts the searches that succeeded, and so stays the same through refits
 
 
 class Recognition:
     def __init__(self, saved_maps: Callable[[], Mapping[int, Matcher]], fixed: int | None) -> None:
         """`fixed` is a site whose frame is today's map frame, as it is with AMCL."""
-        self._saved_maps, self._fixed = saved_maps, fixed
+        self._saved_maps, self.fixed = saved_maps, fixed
         self._scans: deque[Scan] = deque(maxlen=SCANS_KEPT)
-        self._odom = Pose()
+        self._odom, self._finds = Pose(), count(1)
         self.match: Match | None = None
         self._guess: Match | None = None  # a match that is taken up again once the scans fit it
         self._matchers: dict[int, Matcher] = {}
@@ -51,7 +53,7 @@ class Recognition:
         self._driven += float(norm(scan.origin - last.origin))
         if self.match:
             self._refit(self.match, scan, last, jump)
-        elif self._fixed is None and _contradict(last, scan):
+        elif self.fixed is None and _contradict(last, scan):
             self._scans.clear()
         self._scans.append(scan)
         if not self.match:
@@ -62,7 +64,7 @@ class Recognition:
         scans = list(self._scans)[-1:] if self.match else list(self._scans)
         self._ruled_out = set()
         self._restart()
-        if self._fixed is None:
+        if self.fixed is None:
             self._guess, self._matchers = None, {key: self._matchers[key] for key in within}
         self._within = {key: mask for key, mask in within.items() if mask is not None}
         self._scans.extend(scans)
@@ -78,7 +80,7 @@ class Recognition:
             self._search()
 
     def _restart(self) -> None:
-        self._guess = self.match if self._fixed is None else Match(self._fixed, Pose())
+        self._guess = self.match if self.fixed is None else Match(self.fixed, Pose())
         self.match, self.doubtful = None, False
         self._matchers = {k: m for k, m in self._saved_maps().items() if k not in self._ruled_out}
         self._within = {}
@@ -89,7 +91,7 @@ class Recognition:
     def _search(self) -> None:
         if self._guess and self._guess.site_id in self._matchers and self._holds(self._guess):
             self.match, self._trusted_at = self._guess, self._driven
-        if self.match or self._fixed is not None:
+        if self.match or self.fixed is not None:
             return
         if self._within and self._driven > LOST_AFTER:  # the robot has left the spot that was meant
             self._within = {}
@@ -102,11 +104,12 @@ class Recognition:
         self._next_search = self._driven + min(max(self._driven / 8, soonest), latest)
         self._searched_points = len(evidence.points)
         if found := locate(evidence, self._matchers, self._within):
-            self.match, self._trusted_at = Match(found[0], found[1].transform), self._driven
+            self.match = Match(found[0], found[1].transform, next(self._finds))
+            self._trusted_at = self._driven
 
     def _holds(self, guess: Match) -> bool:
         fit = self._matchers[guess.site_id].judge(Evidence([self._scans[-1]]), guess.to_site)
-        return fit.certain if self._fixed is None else fit.score > 0.5 - DOUBTFUL_CONFLICT
+        return fit.certain if self.fixed is None else fit.score > 0.5 - DOUBTFUL_CONFLICT
 
     def _refit(self, match: Match, scan: Scan, last: Scan, jump: Pose) -> None:
         fit = self._best_fit(match, Evidence([scan]), jump)
@@ -123,7 +126,7 @@ class Recognition:
         """Two maps of a floor differ by more than a rigid shift, so fit around the robot."""
         matcher = self._matchers[match.site_id]
         fit = matcher.judge(evidence, match.to_site)
-        if self._fixed is not None or fit.agreement >= 1 - CLEARLY_BETTER:
+        if self.fixed is not None or fit.agreement >= 1 - CLEARLY_BETTER:
             return fit
         guesses = [match.to_site]
         if _shifts(jump, evidence.robot) > 0.05:

@@ -185,4 +185,17 @@ class EventRow(Posed, Entry):
     room_id: Mapped[int | None]
 
 
+class ZoneRow(Row):
+    """Floor that the robot must keep out of."""
+
+    __tablename__ = "zones"
+    site_id: Mapped[int] = mapped_column(ForeignKey("sites.id"))
+    seen_at: Mapped[float]
+    name: Mapped[str]
+    outline: Mapped[list[list[float]]] = mapped_column(JSON)
+
+    def move(self, transform: Pose) -> None:
+        self.outline = transform.apply(self.outline).tolist()
+
+
 LOCATED = (PlaceRow, ThingRow, SceneRow, EventRow)

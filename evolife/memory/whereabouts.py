@@ -106,12 +106,12 @@ class Whereabouts:
         match, before = self.recognition.match, self.match
         if match is before:
             return
-        if before and (match is None or match.site_id != before.site_id):
+        if before and (match is None or match.found != before.found):
             with self.site() as site:
                 self.save_map(site, Pose())
             self.match, self._kept, self._slam_is_whole = None, None, False
-        if match is None:
             self._on_match(None, Pose())
+        if match is None:
             return
         with self._database.transaction() as session:
             site = Site(session, match.site_id, self._clock(), match.to_site)

@@ -124,6 +124,8 @@ class MotionService:
             trip.check()
             status = motion(trip)
         except Failure as failure:
+            if cancel.cause:
+                cancel.check()
             if failure.status not in MOVE_ENDINGS:
                 raise
             status = failure.status

@@ -76,6 +76,7 @@ class EmbeddedRobot:
                 simulator,
                 lambda grid, _: waypoints.set_remembered_map(grid),
                 waypoints.set_barriers,
+                waypoints.set_keep_out,
                 time.time if woke_at is None else lambda: woke_at + simulator.time,
             )
             stack.callback(memory.close)

@@ -38,8 +38,16 @@ class Router:
         self._goal: Goal | None = None
         self._path = np.zeros((0, 2))
         self._costs = np.zeros(0)
+        self._abandoned: Goal | None = None
+
+    def abandon(self) -> None:
+        """The robot is not where it thought, so the goal that it is driving to means nothing."""
+        self._abandoned, self._goal = self._goal, None
 
     def route(self, snapshot: Snapshot, pose: Pose, goal: Goal) -> Route:
+        abandoned, self._abandoned = self._abandoned, None
+        if abandoned and goal.same_as(abandoned):
+            raise Failure("unreachable", "The saved map no longer matches.")
         costmap = _hopeful(snapshot)
         path = self._rest_of_path(costmap, pose, goal)
         if path is not None and pose.distance_to(path[-1]) > MAX_DEPTH + goal.reach:

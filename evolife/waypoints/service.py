@@ -57,9 +57,14 @@ class WaypointsService:
 
     def set_remembered_map(self, grid: Grid | None) -> None:
         self._map.remember(grid)
+        if grid is None:
+            self._router.abandon()
 
     def set_barriers(self, barriers: list[Pose]) -> None:
         self._map.barriers = barriers
+
+    def set_keep_out(self, mask: Grid) -> None:
+        self._map.keep_out = mask
 
     def candidates(self, since: float) -> list[Candidate]:
         snapshot, pose = self._now()

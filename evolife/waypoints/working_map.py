@@ -37,6 +37,7 @@ class WorkingMap:
     def __init__(self, radius: float) -> None:
         self._radius = radius
         self.barriers: list[Pose] = []  # remembered, each with x running through it
+        self.keep_out = Grid(np.full((1, 1), FREE, np.int8))
         self._layout: Grid | None = None
         self._remembered: Grid | None = None
         self._depth = np.zeros((1, 1), np.uint8)
@@ -87,8 +88,8 @@ class WorkingMap:
         scan.draw(grid)  # a map is slow to show a door that has just moved, or never does
         # Depth keeps only what the lidar misses, since the lidar is far quicker to clear a cell.
         self._depth[dilate(grid.cells == OCCUPIED)] = 0
-        overhangs = self._depth.view(bool)
-        grid.cells[overhangs] = OCCUPIED
+        forbidden = self._depth.view(bool) | (self.keep_out.onto(layout) == OCCUPIED)
+        grid.cells[forbidden] = OCCUPIED
         nearby = grid.span(robot, MAX_DEPTH)
         self._was_open[nearby][self._roomy(grid.cells[nearby])] = 1
         barred = self._bar(grid)
@@ -97,7 +98,7 @@ class WorkingMap:
         underfoot = grid.cells[grid.span(robot, self._radius / 2)]
         underfoot[:] = FREE
         costmap, clearance = Costmap.inflate(grid, self._radius, robot)
-        openable = self._was_open.view(bool) & ~overhangs
+        openable = self._was_open.view(bool) & ~forbidden
         walls, looked = self._walls.view(bool), self._looked.view(bool)
         layers = (openable, barred, walls, looked, self._looked_closely_at)
         return Snapshot(grid, costmap, clearance, *layers)

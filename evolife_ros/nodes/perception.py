@@ -12,7 +12,7 @@ WATCH_PERIOD = 0.2
 
 def build(node: Node) -> None:
     labelled = node.config.detector == "labels"
-    sensors = RosSensors(node, (*CAMERA, graph.LABELS) if labelled else CAMERA)
+    sensors = RosSensors(node, (*CAMERA, "labels") if labelled else CAMERA)
     keyframes = node.create_publisher(msg.Keyframe, graph.KEYFRAMES, 20)
 
     def publish(keyframe: Keyframe) -> None:
@@ -20,5 +20,6 @@ def build(node: Node) -> None:
 
     detector = sensors.labels if labelled else no_detector
     service = PerceptionService(sensors, detector, node.config.robot, publish)
+    node.trouble = sensors.trouble
     node.serve(service, interfaces.PERCEPTION)
     node.repeat(service.watch, WATCH_PERIOD)

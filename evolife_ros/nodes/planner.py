@@ -1,11 +1,64 @@
 """The planner node."""
 
+from typing import Any
+
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import BatteryState, Image
+from std_msgs.msg import Bool
+from visualization_msgs.msg import MarkerArray
+
+from evolife.agent.battery import Battery, DockPlanner
 from evolife.agent.loop import Agent
+from evolife.agent.results import Outcome, Result
+from evolife.cancel import Cancel
+from evolife.errors import Failure
+from evolife_ros import graph, markers
 from evolife_ros.action import Task
 from evolife_ros.clients import remote_services
-from evolife_ros.node import Node
+from evolife_ros.convert import image_message
+from evolife_ros.halt import HALTED
+from evolife_ros.node import LATCHED, Node
+
+LOW_BATTERY = "The battery is low, so the robot takes no task until it has been charged."
+ON_CHARGER = (BatteryState.POWER_SUPPLY_STATUS_CHARGING, BatteryState.POWER_SUPPLY_STATUS_FULL)
 
 
 def build(node: Node) -> None:
-    agent = Agent(remote_services(node), node.config)
-    node.serve_action("task", Task, agent.run)
+    config, services = node.config, remote_services(node)
+    agent, docker = Agent(services, config), Agent(services, config, DockPlanner)
+    battery = Battery(config.battery)
+    views = node.create_publisher(Image, "~/view", LATCHED)
+    candidates = node.create_publisher(MarkerArray, "~/candidates", LATCHED)
+
+    def run(**task: Any) -> Outcome:
+        if battery.low:
+            raise Failure("low_battery", LOW_BATTERY)
+        return agent.run(**task)
+
+    def dock(cancel: Cancel) -> None:
+        outcome = docker.run(config.battery.dock, cancel=cancel)
+        node.get_logger().warning(f"The battery is low. {outcome.summary}")
+
+    def on_battery(state: BatteryState) -> None:
+        battery.read(state.percentage, state.power_supply_status in ON_CHARGER)
+        if battery.needs_dock and config.battery.dock.strip() and node.begin(dock):
+            battery.needs_dock = False
+
+    def on_halted(halted: Bool) -> None:
+        """The task ends, so that releasing the halt moves nothing."""
+        if halted.data and node.goal:
+            node.goal.request(HALTED)
+
+    def show(result: Result) -> None:
+        if result.pictures:
+            views.publish(node.in_map(image_message(result.pictures[0].image)))
+        if result.candidates is not None:
+            candidates.publish(markers.of_candidates(result.candidates, config.robot.map_frame))
+
+    agent.on_result = docker.on_result = show
+    node.peers.listen()
+    node.trouble = lambda: LOW_BATTERY * battery.low
+    node.create_subscription(Bool, graph.HALTED, on_halted, LATCHED)
+    if topic := config.topics.battery:
+        node.create_subscription(BatteryState, topic, on_battery, qos_profile_sensor_data)
+    node.serve_action("task", Task, run)

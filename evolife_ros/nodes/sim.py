@@ -4,6 +4,7 @@ from pathlib import Path
 
 from geometry_msgs.msg import Twist
 from rclpy.clock import Clock, ClockType
+from std_msgs.msg import String
 
 from evolife.errors import InputError
 from evolife.sim.driver import PERIOD
@@ -42,6 +43,10 @@ def build(node: Node) -> None:
         if question.text:
             answers.publish(Answer(id=question.id, text=person.ask(question.text, 0.0) or ""))
 
+    def silence(message: String) -> None:
+        topics.silenced = message.data.split()
+
+    node.create_subscription(String, "~/silence", silence, LATCHED)
     node.create_subscription(Twist, "cmd_vel", on_command, 1)
     node.create_subscription(Question, graph.QUESTION, lambda q: node.queue(answer, q), LATCHED)
     node.repeat(step, PERIOD / speed, Clock(clock_type=ClockType.STEADY_TIME))

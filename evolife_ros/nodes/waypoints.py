@@ -23,6 +23,10 @@ def build(node: Node) -> None:
     def on_barriers(message: PoseArray) -> None:
         node.queue(service.set_barriers, from_message(message.poses))
 
+    def on_keep_out(message: OccupancyGrid) -> None:
+        node.queue(service.set_keep_out, grid_of(message))
+
+    node.create_subscription(OccupancyGrid, graph.KEEP_OUT_MASK, on_keep_out, LATCHED)
     node.create_subscription(PoseArray, graph.BARRIERS, on_barriers, LATCHED)
     node.create_subscription(Keyframe, graph.KEYFRAMES, on_keyframe, 20)
     node.create_subscription(OccupancyGrid, graph.REMEMBERED_MAP, on_remembered_map, LATCHED)

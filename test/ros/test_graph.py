@@ -4,19 +4,18 @@ import json
 import signal
 import subprocess
 import sys
-import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from commands import interruptible
 from geometry_msgs.msg import PoseArray
+from scenarios import assert_stands_still, wait_for_motion
 from worlds import FLAT, ROOT, flat
 
 from evolife.cancel import Cancel
 from evolife.config import Config
 from evolife.errors import Failure, InputError
-from evolife.geometry import Pose, length
+from evolife.geometry import Pose
 from evolife.memory.records import Event, Fact, Query
 from evolife_ros import graph, interfaces
 from evolife_ros.action import Task
@@ -24,30 +23,7 @@ from evolife_ros.calls import wait_until
 from evolife_ros.clients import remote
 from evolife_ros.msg import Answer, Question
 from evolife_ros.node import LATCHED
-from standalone.demo import RosStage
 from standalone.launcher import launch
-
-
-@pytest.fixture
-def start(config, tmp_path):
-    with ExitStack() as stack:
-
-        def start(**values):
-            running = stack.enter_context(launch(flat(), config(**values), tmp_path / "nodes", 4))
-            return running, RosStage(running.node)
-
-        yield start
-
-
-def wait_for_motion(stage):
-    wait_until(lambda: length(stage.simulator.take_track()) > 0, "the robot to move", 60)
-
-
-def assert_stands_still(stage):
-    time.sleep(0.5)
-    stage.simulator.take_track()
-    time.sleep(1)
-    assert length(stage.simulator.take_track()) == 0
 
 
 def demo(*arguments):

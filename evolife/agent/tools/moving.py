@@ -30,7 +30,6 @@ SETBACKS = {
     "blocked": "The way to {} is blocked just ahead, perhaps by a shut door. Ask a person to "
     "clear it, and try again: if it is still shut, you will be taken round by any other way.",
     "unreachable": "Your map shows no way to {}. Explore, or ask a person.",
-    "cancelled": "The drive to {} was cancelled.",
     "out_of_distance": "The task's distance ran out on the way to {}.",
 }
 
@@ -69,7 +68,6 @@ def step(
         else:
             ended = work.moved(motion.advance(signed * STRIDE, work.cancel))
         if ended.status != "ok":
-            work.cancel.check()
             text = f"You made {done} of the moves. There is no room for {times} x {move}."
             return replace(work.observe(text), status=ended.status)
         done += times

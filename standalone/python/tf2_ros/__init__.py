@@ -86,11 +86,11 @@ class Buffer:
 
 
 class TransformListener:
-    def __init__(self, buffer: Buffer, node: Any) -> None:
+    def __init__(self, buffer: Buffer, node: Any, *, qos: QoSProfile = DYNAMIC) -> None:
         def receiver(store: Any) -> Any:
             return lambda message: [store(one, "") for one in message.transforms]
 
-        node.create_subscription(TFMessage, "/tf", receiver(buffer.set_transform), DYNAMIC)
+        node.create_subscription(TFMessage, "/tf", receiver(buffer.set_transform), qos)
         node.create_subscription(
             TFMessage, "/tf_static", receiver(buffer.set_transform_static), STATIC
         )

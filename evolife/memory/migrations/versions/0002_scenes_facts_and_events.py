@@ -1,4 +1,4 @@
-"""Scenes, facts and events, rooms, and a full-text index of everything."""
+"""Scenes, facts and events, rooms, keep-out zones, and a full-text index of everything."""
 
 import json
 
@@ -74,6 +74,14 @@ def upgrade() -> None:
         *_required(sa.String, "kind", "subject", "detail", "outcome"),
         sa.Column("thing_id", sa.Integer),
         sa.Column("room_id", sa.Integer),
+    )
+    op.create_table(
+        "zones",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("site_id", sa.Integer, sa.ForeignKey("sites.id"), nullable=False),
+        *_required(sa.Float, "seen_at"),
+        *_required(sa.String, "name"),
+        *_required(sa.JSON, "outline"),
     )
     for table, (columns, filters) in INDEXED.items():
         for column in columns:

@@ -1,0 +1,48 @@
+"""When the battery counts as low, and the way to the dock."""
+
+from evolife.agent.planners.knowledge import Knowledge, Steps
+from evolife.agent.results import Brief, Call, Result
+from evolife.cancel import Cancel
+from evolife.config import BatteryConfig
+from evolife.words import same_name
+
+RECOVERY = 0.1  # above the limit, so that a reading that wavers does not send the robot to and fro
+
+
+class Battery:
+    def __init__(self, config: BatteryConfig) -> None:
+        self._limit = config.low
+        self._full = 1.0
+        self.low = self.needs_dock = False
+
+    def read(self, charge: float, charging: bool) -> None:
+        """A driver that does not measure sends NaN or 0, and some count to 100."""
+        if not charge > 0:
+            return
+        self._full = 100.0 if charge > 1.5 else self._full
+        was_low = self.low
+        self.low = charge / self._full < min(self._limit + RECOVERY * was_low, 0.99)
+        self.needs_dock = self.low and not charging and (self.needs_dock or not was_low)
+
+
+class DockPlanner:
+    """Drives to the saved place that the task names. It neither explores nor asks."""
+
+    def __init__(self, brief: Brief) -> None:
+        self._name = brief.text
+        self._steps: Steps[None] | None = None
+
+    def decide(self, result: Result, cancel: Cancel) -> Call:
+        if self._steps is None:
+            self._steps = self._return(Knowledge(result, can_ask=False))
+            return next(self._steps)
+        return self._steps.send(result)
+
+    def _return(self, robot: Knowledge) -> Steps[None]:
+        reason = "The battery is low."
+        found = yield from robot.do("recall", reason, query=self._name, store="places")
+        summary, arrived = f"I know no place here named {self._name}.", False
+        for place in [place for place in found.places if same_name(place.label, self._name)][:1]:
+            result = yield from robot.do("navigate_place", reason, place=f"P{place.id}")
+            summary, arrived = result.text[:400], result.status == "ok"
+        yield Call("stop", {"summary": summary, "success": arrived}, reason)

@@ -1,0 +1,64 @@
+"""Keep-out zones. Only an operator sets or lifts them, and no date makes them lapse."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from sqlalchemy import select
+
+from evolife.errors import Failure
+from evolife.geometry import Array
+from evolife.mapping.grid import FREE, OCCUPIED, Grid
+from evolife.memory.schema import ZoneRow
+from evolife.memory.site import Site
+from evolife.words import name_key
+
+MOST_CORNERS, FURTHEST_APART = 1000, 300.0  # metres, between any two corners in one site
+
+
+def rows(site: Site) -> list[ZoneRow]:
+    query = select(ZoneRow).filter_by(site_id=site.id).order_by(ZoneRow.id)
+    return list(site.session.scalars(query))
+
+
+def keep_out(site: Site, name: str, outline: Array) -> None:
+    """A name that is taken is drawn anew, or lifted if the outline is empty."""
+    same = [row for row in rows(site) if name_key(row.name) == name_key(name)]
+    if not same and not len(outline):
+        raise Failure("not_found", "No zone here has that name.")
+    for row in same:
+        site.session.delete(row)
+    site.session.flush()
+    if len(outline):
+        _check(name, outline, outlines(site))
+        corners = site.to_site.apply(outline).tolist()
+        site.session.add(ZoneRow(site_id=site.id, name=name, outline=corners, seen_at=site.now))
+        site.session.flush()
+
+
+def outlines(site: Site) -> list[Array]:
+    """In today's frame."""
+    return [site.to_map.apply(row.outline) for row in rows(site)]
+
+
+def mask(zones: Sequence[Array]) -> Grid:
+    """Occupied in every cell that a zone touches."""
+    grid = Grid.around(np.vstack(zones or [np.zeros((1, 2))]), 0.1)
+    grid.cells[:] = FREE
+    for outline in zones:
+        window = grid.part(grid.span(outline, 0.1))
+        area = shapely.Polygon(outline).buffer(0.71 * grid.resolution)
+        x, y = np.moveaxis(window.centres(*np.indices(window.cells.shape)), -1, 0)
+        window.cells[shapely.contains_xy(area, x, y)] = OCCUPIED
+    return grid
+
+
+def _check(name: str, outline: Array, others: list[Array]) -> None:
+    if not name_key(name):
+        raise Failure("invalid", "A zone needs a name.")
+    if not (3 <= len(outline) <= MOST_CORNERS and np.isfinite(outline).all()):
+        raise Failure("invalid", f"A zone needs from 3 to {MOST_CORNERS} corners.")
+    if np.ptp(np.vstack([outline, *others]), axis=0).max() > FURTHEST_APART:
+        raise Failure("invalid", f"A site's zones must lie within {FURTHEST_APART:g} m.")
+    if not shapely.Polygon(outline).is_valid:
+        raise Failure("invalid", "That outline crosses itself, or encloses nothing.")

@@ -1,0 +1,176 @@
+"""`evolife doctor`: listens to a robot for a few seconds, and says what to fix."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import rclpy
+from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+
+from evolife.cli.exits import plain
+from evolife.config import Config
+from evolife.errors import Failure, InputError
+from evolife.mapping.frames import seconds
+from evolife.memory.database import Database
+from evolife_ros.calls import ActionCall
+from evolife_ros.halt import HALTED, latch_file
+from evolife_ros.nav2 import actions
+from evolife_ros.node import Node
+from evolife_ros.sensors import CAMERA, LIDAR_AND_MAP, STREAMING, RosSensors, Source
+
+LISTEN_SECONDS = 5.0
+LEAST_RATE = 2.0
+LEAST_DEPTH = 0.1  # the share of pixels
+NEAREST_SCENE = 0.1  # metres
+Check = Callable[[], str]
+
+
+class Doctor:
+    """Each check returns what it found, or raises what is wrong and how to fix it."""
+
+    def __init__(self, node: Node) -> None:
+        self._node, self._config = node, node.config
+        self._sensors = RosSensors(node, (*CAMERA, *LIDAR_AND_MAP))
+        self._actions = [ActionCall(node, name, kind) for name, kind in actions(node).items()]
+
+    def checks(self) -> Iterator[tuple[str, Check]]:
+        yield "Clock", self._clock
+        for source, stream in self._sensors.streams.items():
+            yield stream.topic, partial(self._topic, source)
+        yield "TF", self._tf
+        yield "Depth", self._depth
+        yield "Nav2", self._nav2
+        yield "Memory", self._memory
+        yield "Model", self._model
+
+    def _clock(self) -> str:
+        simulated = self._node.get_parameter("use_sim_time").value
+        if simulated != bool(self._node.count_publishers("/clock")):
+            state = "Nothing publishes /clock" if simulated else "/clock is published"
+            raise InputError(f"{state}. Set use_sim_time to {str(not simulated).lower()}.")
+        return "simulated" if simulated else "the computer's"
+
+    def _topic(self, source: Source) -> str:
+        node, stream = self._node, self._sensors.streams[source]
+        publishers = node.get_publishers_info_by_topic(node.resolve_topic_name(stream.topic))
+        wanted = "/".join([*stream.kind.__module__.split(".")[:2], stream.kind.__name__])
+        if not publishers:
+            listed = node.get_topic_names_and_types()
+            others = [n for n, kinds in listed if wanted in kinds and node.count_publishers(n)]
+            choices = f" to one of {', '.join(others[:6])}" if others else ""
+            raise InputError(f"Nothing publishes it. Start that, or set topics.{source}{choices}.")
+        if (kind := publishers[0].topic_type) != wanted:
+            raise InputError(f"It is {kind}, not {wanted}. Set topics.{source} to another.")
+        qos = publishers[0].qos_profile
+        latched = (DurabilityPolicy.TRANSIENT_LOCAL, ReliabilityPolicy.RELIABLE)
+        if source == "map" and (qos.durability, qos.reliability) != latched:
+            raise InputError("Its QoS is not reliable and transient local. Publish it so.")
+        if not (received := stream.newest_first()):
+            raise InputError("Nothing arrives. Check its driver, and that the network carries it.")
+        if source not in STREAMING:
+            return "received"
+        stamps = [seconds(message.header.stamp) for message in received]
+        rate = (len(stamps) - 1) / max(stamps[0] - stamps[-1], 1e-3) * (stamps[0] > stamps[-1])
+        if abs(lag := node.now() - stamps[0]) > self._config.sensor_timeout:
+            raise InputError(
+                f"Its stamps are {abs(lag):.1f} s {'behind' if lag > 0 else 'ahead of'} this "
+                "clock. Check use_sim_time, and keep the computers' clocks together with chrony."
+            )
+        if rate < LEAST_RATE:
+            raise InputError(f"It comes at {rate:.1f} Hz. Raise that to {LEAST_RATE:g} or more.")
+        return f"{rate:.0f} Hz"
+
+    def _tf(self) -> str:
+        robot, streams = self._config.robot, self._sensors.streams
+        frames = {robot.odom_frame: "Start SLAM, or give AMCL its first pose."}
+        frames |= {robot.base_frame: "Check the odometry, and robot.base_frame."}
+        for message in (m for s in STREAMING if s in streams for m in streams[s].newest_first()):
+            frames.setdefault(message.header.frame_id, "Publish its mount, as from the URDF.")
+        for frame, fix in frames.items():
+            if not self._sensors.transform(frame):
+                raise InputError(f"No transform leads from '{frame}' to {robot.map_frame}. {fix}")
+        return f"{robot.map_frame} to {', '.join(frames)}"
+
+    def _depth(self) -> str:
+        streams = self._sensors.streams.values()
+        self._tf()
+        if self._sensors.trouble() or not all(stream.newest_first() for stream in streams):
+            raise InputError("It cannot be checked until the topics and TF are current.")
+        frame = self._sensors.frame()
+        frame.check()
+        valid = frame.depth[frame.depth > 0]
+        if len(valid) < LEAST_DEPTH * frame.depth.size:
+            raise InputError("Nearly all of it is holes. Face the robot to a wall 1 to 3 m away.")
+        if valid.max() < NEAREST_SCENE:
+            raise InputError("It is implausibly near. Integers must be in millimetres.")
+        return f"{valid.min():.1f} to {valid.max():.1f} m, from {frame.camera[2, 3]:.2f} m high"
+
+    def _nav2(self) -> str:
+        if missing := [action.name for action in self._actions if not action.ready()]:
+            raise InputError(
+                f"Nothing serves {', '.join(missing)}. Start Nav2 in this namespace, with spin, "
+                "backup and drive_on_heading in behavior_plugins."
+            )
+        if latch_file(self._config).exists():
+            raise HALTED
+        return "its four actions are served"
+
+    def _memory(self) -> str:
+        if not (path := Path(self._config.memory).expanduser()).exists():
+            return f"{path} will be made"
+        Database(path, "copy").close()
+        return str(path)
+
+    def _model(self) -> str:
+        from evolife.endpoint import Endpoint  # openai is slow to import
+
+        planner = self._config.planner
+        if planner.name == "builtin":
+            return "none, with the builtin planner"
+        Endpoint(planner.model, planner.base_url, planner.timeout).probe()
+        return f"{planner.model} answers"
+
+
+def report(doctor: Doctor) -> bool:
+    healthy = True
+    for name, check in doctor.checks():
+        try:
+            line = f"ok    {name}: {check()}"
+        except (InputError, Failure) as problem:
+            line, healthy = f"FAIL  {name}: {problem}", False
+        print(plain(line), flush=True)
+    return healthy
+
+
+def main(config: str, namespace: str, use_sim_time: str) -> None:
+    rules = [f"__ns:=/{namespace.strip('/')}", "/tf:=tf", "/tf_static:=tf_static"]
+    arguments = [part for rule in rules for part in ("-r", rule)]
+    try:
+        rclpy.init(args=["--ros-args", *arguments, "-p", f"use_sim_time:={use_sim_time}"])
+        node = Node("evolife_doctor")
+        node.config = Config.model_validate_json(config)
+        doctor = Doctor(node)
+    except Exception as error:  # rclpy has a kind for each bad name
+        print(f"evolife: Bad namespace or topic: {plain(str(error))[:200]}", file=sys.stderr)
+        sys.exit(2)
+    done = threading.Event()
+
+    def spin() -> None:
+        while not done.is_set():
+            node.spinner.spin_once(0.1)
+
+    (spinning := threading.Thread(target=spin)).start()
+    try:
+        time.sleep(LISTEN_SECONDS)
+        sys.exit(0 if report(doctor) else 1)
+    finally:
+        done.set()
+        spinning.join()
+        node.destroy_node()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,71 @@
+"""Every reason for the robot to stand still, watched from the motion node's spinning thread."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from geometry_msgs.msg import PoseWithCovarianceStamped
+
+from evolife.cancel import Cancel
+from evolife.errors import Failure
+from evolife_ros.calls import wait_until
+from evolife_ros.halt import HALTED, Halt
+from evolife_ros.nav2 import Brake
+from evolife_ros.node import LATCHED, Node
+from evolife_ros.peers import died, every_beat
+from evolife_ros.sensors import RosSensors
+
+PERCEPTION_SILENCE = 3.0  # seconds
+GRACE = 3.0  # seconds that a move waits for a node or a sensor that is just starting
+
+
+class Guard:
+    def __init__(self, node: Node, sensors: RosSensors) -> None:
+        self._node, self._sensors, self._brake = node, sensors, Brake(node)
+        self._moving: Cancel | None = None
+        self._spread = 0.0
+        self._halt = Halt(node, self._enforce)
+        node.create_subscription(PoseWithCovarianceStamped, "amcl_pose", self._on_amcl, LATCHED)
+        every_beat(node, self._enforce)
+
+    def cause(self) -> Failure | None:
+        peers = self._node.peers
+        if self._halt.on:
+            return HALTED
+        if peers.died_mid_goal("planner"):
+            return died("planner")
+        if not peers.latest("perception").node or peers.silence("perception") > PERCEPTION_SILENCE:
+            return died("perception")
+        if self._spread > self._node.config.lost_beyond:
+            lost = f"Localisation is lost: AMCL is unsure by {self._spread:.1f} m."
+            return Failure("unavailable", lost)
+        trouble = self._sensors.trouble() or peers.latest("perception").trouble
+        return Failure("unavailable", trouble) if trouble else None
+
+    def guarded(self, move: Callable[..., Any]) -> Callable[..., Any]:
+        def run(cancel: Cancel, **goal: Any) -> Any:
+            with suppress(Failure):
+                wait_until(lambda: cancel.due or self.cause() in (None, HALTED), "", GRACE)
+            self._moving = cancel
+            try:
+                if cause := self.cause():
+                    cancel.request(cause)
+                    cancel.check()
+                return move(cancel=cancel, **goal)
+            finally:
+                self._moving = None
+
+        return run
+
+    def _enforce(self) -> None:
+        """Brakes by itself, since the worker may be waiting for the very thing that has failed."""
+        moving = self._moving
+        if (moving or self._halt.on) and (cause := self.cause()):
+            if moving:
+                moving.request(cause)
+            self._brake.pull()
+
+    def _on_amcl(self, message: PoseWithCovarianceStamped) -> None:
+        covariance = message.pose.covariance
+        self._spread = math.sqrt(max(covariance[0], covariance[7], 0))

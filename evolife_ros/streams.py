@@ -1,0 +1,61 @@
+"""The last few messages of a topic, kept undecoded."""
+
+import time
+from collections import deque
+from typing import Any
+
+from rclpy.qos import QoSProfile, qos_profile_sensor_data
+
+from evolife.mapping.frames import seconds
+from evolife.perception import images
+from evolife_ros.calls import wait_until
+from evolife_ros.node import Node
+
+STOPPED_CLOCK = 10.0  # seconds on the wall, after which silence counts whatever the clock says
+
+
+class Age:
+    """How long a stamp has stood still. It is stale only if both clocks say so, because a
+    simulator's may run much faster or slower than the wall's."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._stamp: float | None = None
+        self._changed_at = 0.0
+
+    def see(self, stamp: float) -> None:
+        if stamp != self._stamp:
+            self._stamp, self._changed_at = stamp, self._node.peers.uptime
+
+    @property
+    def stale(self) -> bool:
+        if self._stamp is None:
+            return True
+        on_wall = self._node.peers.uptime - self._changed_at
+        on_robot = abs(self._node.now() - self._stamp)
+        return on_wall > STOPPED_CLOCK or min(on_wall, on_robot) > self._node.config.sensor_timeout
+
+
+class Stream:
+    def __init__(
+        self, node: Node, kind: Any, topic: str, qos: QoSProfile = qos_profile_sensor_data
+    ) -> None:
+        self.topic, self.kind, self._age = topic, kind, Age(node)
+        self._recent: deque[tuple[float, Any]] = deque(maxlen=qos.depth)
+        node.create_subscription(kind, topic, self._keep, qos)
+
+    def newest_first(self, arrived_after: float = 0.0) -> list[Any]:
+        return [message for at, message in reversed(list(self._recent)) if at >= arrived_after]
+
+    def latest(self) -> Any:
+        return wait_until(self.newest_first, f"a message on {self.topic}")[0]
+
+    def at(self, moment: float) -> Any:
+        return images.at(self.newest_first(), moment)
+
+    def trouble(self) -> str:
+        return f"Nothing new comes on {self.topic}." if self._age.stale else ""
+
+    def _keep(self, message: Any) -> None:
+        self._recent.append((time.monotonic(), message))
+        self._age.see(seconds(message.header.stamp))
