@@ -19,6 +19,7 @@
       low: 0.15             # the share of charge below which it takes no task
       dock: dock            # the saved place that it then drives to
     sensor_timeout: 1.5     # seconds of silence from a sensor or TF that end a move
+    node_timeout: 1.0       # the same for the planner and motion nodes; raise it over Wi-Fi
     lost_beyond: 1.5        # metres of AMCL's standard deviation that end a move
     budget:                 # for each task
       decisions: 150

@@ -63,6 +63,11 @@ class Config(Strict):
     sensor_timeout: float = Field(
         default=1.5, gt=0, description="Seconds of silence from a sensor or TF that end a move."
     )
+    node_timeout: float = Field(
+        default=1.0,
+        ge=0.5,
+        description="Seconds of silence from planner or motion that end a move.",
+    )
     lost_beyond: float = Field(
         default=1.5, gt=0, description="Metres of AMCL's standard deviation that end a move."
     )

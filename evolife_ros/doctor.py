@@ -92,6 +92,9 @@ class Doctor:
         for frame, fix in frames.items():
             if not self._sensors.transform(frame):
                 raise InputError(f"No transform leads from '{frame}' to {robot.map_frame}. {fix}")
+        latest = self._sensors.transform(robot.base_frame)
+        if latest and self._node.now() - seconds(latest.header.stamp) > self._config.sensor_timeout:
+            raise InputError("It is not current. Check the odometry, SLAM or AMCL, and the clocks.")
         return f"{robot.map_frame} to {', '.join(frames)}"
 
     def _depth(self) -> str:
@@ -99,6 +102,7 @@ class Doctor:
         self._tf()
         if self._sensors.trouble() or not all(stream.newest_first() for stream in streams):
             raise InputError("It cannot be checked until the topics and TF are current.")
+        self._check_alignment()
         frame = self._sensors.frame()
         frame.check()
         valid = frame.depth[frame.depth > 0]
@@ -107,6 +111,14 @@ class Doctor:
         if valid.max() < NEAREST_SCENE:
             raise InputError("It is implausibly near. Integers must be in millimetres.")
         return f"{valid.min():.1f} to {valid.max():.1f} m, from {frame.camera[2, 3]:.2f} m high"
+
+    def _check_alignment(self) -> None:
+        frames = [self._sensors.streams[source].latest().header.frame_id for source in CAMERA[:2]]
+        if frames[0] != frames[1] and not self._config.topics.depth_info:
+            raise InputError(
+                f"It is in the frame {frames[1]}, and colour in {frames[0]}. Use aligned depth, "
+                "or set topics.depth_info."
+            )
 
     def _nav2(self) -> str:
         if missing := [action.name for action in self._actions if not action.ready()]:

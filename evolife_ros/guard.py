@@ -33,10 +33,12 @@ class Guard:
         peers = self._node.peers
         if self._halt.on:
             return HALTED
-        if peers.died_mid_goal("planner"):
+        if peers.died_mid_goal("planner", self._node.config.node_timeout):
             return died("planner")
         if not peers.latest("perception").node or peers.silence("perception") > PERCEPTION_SILENCE:
             return died("perception")
+        if self._node.config.site and not peers.latest("memory").node:  # it has the keep-out zones
+            return died("memory")
         if self._spread > self._node.config.lost_beyond:
             lost = f"Localisation is lost: AMCL is unsure by {self._spread:.1f} m."
             return Failure("unavailable", lost)
@@ -61,9 +63,9 @@ class Guard:
     def _enforce(self) -> None:
         """Brakes by itself, since the worker may be waiting for the very thing that has failed."""
         moving = self._moving
-        if (moving or self._halt.on) and (cause := self.cause()):
-            if moving:
-                moving.request(cause)
+        if moving and (cause := self.cause()):
+            moving.request(cause)
+        if self._halt.on or (moving and moving.due):
             self._brake.pull()
 
     def _on_amcl(self, message: PoseWithCovarianceStamped) -> None:

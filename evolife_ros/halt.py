@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
@@ -26,7 +27,8 @@ class Halt:
         self._state = node.create_publisher(Bool, graph.HALTED, LATCHED)
         self._state.publish(Bool(data=self.on))
         node.create_service(SetBool, graph.HALT, self._serve)
-        node.create_subscription(Bool, graph.HALT, self._hear, 10)
+        for qos in (10, qos_profile_sensor_data):  # a button may be reliable or best effort
+            node.create_subscription(Bool, graph.HALT, self._hear, qos)
 
     def _serve(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         self._set(request.data)

@@ -24,6 +24,15 @@ ACTIONS = {
     "drive_on_heading": DriveOnHeading,
     "backup": BackUp,
 }
+OTHERS_THAT_DRIVE = (
+    "navigate_through_poses",
+    "follow_waypoints",
+    "follow_gps_waypoints",
+    "follow_path",
+    "assisted_teleop",
+    "dock_robot",
+    "undock_robot",
+)
 
 
 def actions(node: Node) -> dict[str, Any]:
@@ -35,7 +44,7 @@ class Brake:
     """Cancels every goal of Nav2's, whoever sent it. Use it from the spinning thread."""
 
     def __init__(self, node: Node) -> None:
-        names = [f"{name}/_action/cancel_goal" for name in actions(node)]
+        names = [f"{name}/_action/cancel_goal" for name in (*actions(node), *OTHERS_THAT_DRIVE)]
         self._pending = dict.fromkeys(node.create_client(CancelGoal, name) for name in names)
 
     def pull(self) -> None:
@@ -55,6 +64,8 @@ class Nav2Base:
         self._goal: SentGoal | None = None
 
     def navigate(self, goal: Pose, cancel: Cancel) -> None:
+        if self._goal and self._goal.wait(0):
+            _ending(self._goal)  # it may have been taken from us while we planned
         request = NavigateToPose.Goal()
         # The stamp stays zero, which means "latest": a real one would age out of Nav2's TF buffer.
         request.pose.header.frame_id = self._node.config.robot.map_frame
@@ -77,8 +88,8 @@ class Nav2Base:
             if self._goal is None:
                 time.sleep(POLL_SECONDS / 2)
             elif self._goal.wait(POLL_SECONDS / 2):
-                ended, self._goal = self._goal.result.result(), None
-                return _ending(ended.status, ended.result.error_code)
+                ended, self._goal = self._goal, None
+                return _ending(ended)
         return None
 
     def stop(self) -> None:
@@ -92,9 +103,10 @@ class Nav2Base:
         self._goal = action.send(request, cancel)
 
 
-def _ending(status: int, error_code: int) -> Ending:
+def _ending(goal: SentGoal) -> Ending:
+    status, error_code = goal.result.result().status, goal.result.result().result.error_code
     if status == GoalStatus.STATUS_SUCCEEDED:
         return "arrived"
-    if status == GoalStatus.STATUS_CANCELED or not error_code:  # someone else wants the robot
-        raise Failure("cancelled", "Another program cancelled or replaced our goal in Nav2.")
+    if status == GoalStatus.STATUS_CANCELED or not error_code:  # that is, no obstacle
+        raise Failure("cancelled", "Nav2 dropped our goal.")
     return "failed"

@@ -11,7 +11,7 @@ from evolife_ros import graph
 from evolife_ros.msg import Pulse
 
 BEAT = 0.2  # seconds
-DEAD_MID_GOAL, DEAD = 1.0, 10.0  # seconds of silence; a long search can hold a node's threads up
+DEAD = 10.0  # seconds of silence; a long search can hold a node's threads up
 PULSE_QOS = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)  # never held back
 
 
@@ -37,8 +37,8 @@ class Peers:
     def silence(self, name: str) -> float:
         return self.uptime - self._heard_at.get(name, 0.0)
 
-    def died_mid_goal(self, name: str) -> bool:
-        return self.latest(name).busy and self.silence(name) > DEAD_MID_GOAL + BEAT / 2
+    def died_mid_goal(self, name: str, limit: float) -> bool:
+        return self.latest(name).busy and self.silence(name) > limit + BEAT / 2
 
     def watch(self, name: str) -> Callable[[], None]:
         """A check that fails once the node that runs now has died."""

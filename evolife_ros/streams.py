@@ -11,15 +11,16 @@ from evolife.perception import images
 from evolife_ros.calls import wait_until
 from evolife_ros.node import Node
 
-STOPPED_CLOCK = 10.0  # seconds on the wall, after which silence counts whatever the clock says
+KEPT = 15  # half a second of a camera, for one that lags behind the other
+STOPPED_CLOCK = 10.0  # more seconds on the wall, after which silence counts whatever the clock says
 
 
 class Age:
     """How long a stamp has stood still. It is stale only if both clocks say so, because a
     simulator's may run much faster or slower than the wall's."""
 
-    def __init__(self, node: Node) -> None:
-        self._node = node
+    def __init__(self, node: Node, limit: float | None = None) -> None:
+        self._node, self._limit = node, limit or node.config.sensor_timeout
         self._stamp: float | None = None
         self._changed_at = 0.0
 
@@ -33,7 +34,7 @@ class Age:
             return True
         on_wall = self._node.peers.uptime - self._changed_at
         on_robot = abs(self._node.now() - self._stamp)
-        return on_wall > STOPPED_CLOCK or min(on_wall, on_robot) > self._node.config.sensor_timeout
+        return on_wall > STOPPED_CLOCK + self._limit or min(on_wall, on_robot) > self._limit
 
 
 class Stream:
@@ -41,7 +42,7 @@ class Stream:
         self, node: Node, kind: Any, topic: str, qos: QoSProfile = qos_profile_sensor_data
     ) -> None:
         self.topic, self.kind, self._age = topic, kind, Age(node)
-        self._recent: deque[tuple[float, Any]] = deque(maxlen=qos.depth)
+        self._recent: deque[tuple[float, Any]] = deque(maxlen=1 if qos.depth == 1 else KEPT)
         node.create_subscription(kind, topic, self._keep, qos)
 
     def newest_first(self, arrived_after: float = 0.0) -> list[Any]:

@@ -40,9 +40,35 @@ def test_a_zone_is_kept_out_of_today_and_in_tomorrows_frame(wake, tmp_path):
     assert clearance(robot, "Go to the start") == 0
 
 
-def test_a_step_into_a_zone_is_refused(wake):
+def strip(near, far):
+    return np.array([[near, -0.5], [far, -0.5], [far, 0.5], [near, 0.5]])
+
+
+def test_a_zone_outlasts_the_match(wake):
+    robot = wake(flat())
+    robot.agent.run("Go to the plant")
+    robot.services.memory.remember("far", "", Pose(-0.5, 4), [], [], 0)
+    robot = wake(flat((11.5, 5.8, 180)))
+    robot.services.perception.look()
+    robot.services.memory.keep_out("mat", strip(1, 2))
+    assert not robot.services.memory.you_are_here("far", [])
+    assert robot.services.waypoints.room_to_move(3.0) < 1
+
+
+def test_with_a_fixed_site_zones_hold_before_any_match(wake):
+    wake(flat((6, 5.8, 0)), site="Home").services.memory.keep_out("stairs", strip(1, 2))
+    robot = wake(flat((2, 5.5, 10)), site="Home")  # and AMCL does not know
+    assert robot.services.waypoints.room_to_move(3.0) < 1
+    robot.services.perception.look()
+    assert not robot.services.memory.news(0).recognised
+    robot.services.memory.keep_out("stairs", np.zeros((0, 2)))
+    assert robot.services.waypoints.room_to_move(3.0) == 3
+
+
+@pytest.mark.parametrize("zone", [strip(0.8, 2), strip(0.05, 0.1)])
+def test_a_step_into_a_zone_is_refused(wake, zone):
     robot = wake(flat((4.2, 5.4, 0)))
-    robot.services.memory.keep_out("puddle", CORNERS - (4.2, 5.4))
+    robot.services.memory.keep_out("puddle", zone)
     assert robot.services.motion.advance(1.0, Cancel()).status == "blocked"
     assert robot.simulator.driven == 0
 
@@ -80,7 +106,7 @@ def test_a_zone_from_the_command_reaches_a_running_robot(wake, tmp_path):
 
 def test_a_robot_that_is_carried_off_does_not_drive_on_to_its_old_goal(wake):
     wake(flat()).agent.run("Go to the plant")
-    robot, decisions = wake(flat((11.5, 5, 200)), budget__decisions=2), []
+    robot = wake(flat((11.5, 5, 200)), budget__decisions=2)
     step, spots = robot.simulator.step, [Pose(8, 3, -2)]
 
     def step_and_carry(*command):
@@ -89,18 +115,26 @@ def test_a_robot_that_is_carried_off_does_not_drive_on_to_its_old_goal(wake):
             robot.simulator.carry_to(spots.pop())
 
     robot.simulator.step = step_and_carry
-    robot.agent.run("Go to the study", report=decisions.append)
-    assert decisions[1].status == "ok" and robot.simulator.driven < 1 + 8  # from there, direct
+    robot.agent.run("Go to the study")
+    assert robot.simulator.plan.room_at(robot.simulator.true_pose.xy).name == "Study"
+    assert robot.simulator.driven < 1 + 8  # which leaves nothing for a detour
 
 
 @pytest.mark.parametrize("scale", [1, 100])
 def test_the_battery_is_low_until_it_has_clearly_recovered(scale):
     battery, states = Battery(BatteryConfig()), []
-    for charge in (0.5, math.nan, 0, 0.14, 0.2, 0.3):
-        battery.read(charge * scale, charging=False)
-        states.append(battery.low)
-    assert states == [False, False, False, True, True, False]
-    battery.read(0.1 * scale, charging=True)
+    for step, charge in enumerate((0.22, 0.14, 0.22, math.nan, 0, 0.14, 0.2, 0.3)):
+        battery.read(charge * scale, charging=False, now=3 * step)
+        states.append(battery.low and battery.needs_dock)
+    assert states == [False] * 5 + [True, True, False]
+    battery.read(0.1 * scale, charging=True, now=99)
+    assert battery.low and not battery.needs_dock
+
+
+def test_a_robot_that_is_switched_on_low_does_not_drive_off():
+    battery = Battery(BatteryConfig())
+    for now in (0, 60):
+        battery.read(0.1, charging=False, now=now)
     assert battery.low and not battery.needs_dock
 
 

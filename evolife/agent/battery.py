@@ -7,22 +7,26 @@ from evolife.config import BatteryConfig
 from evolife.words import same_name
 
 RECOVERY = 0.1  # above the limit, so that a reading that wavers does not send the robot to and fro
+SAG = 5.0  # seconds for which a load may pull the reading down
 
 
 class Battery:
     def __init__(self, config: BatteryConfig) -> None:
         self._limit = config.low
-        self._full = 1.0
+        self._good_at: float | None = None
         self.low = self.needs_dock = False
 
-    def read(self, charge: float, charging: bool) -> None:
+    def read(self, charge: float, charging: bool, now: float) -> None:
         """A driver that does not measure sends NaN or 0, and some count to 100."""
         if not charge > 0:
             return
-        self._full = 100.0 if charge > 1.5 else self._full
-        was_low = self.low
-        self.low = charge / self._full < min(self._limit + RECOVERY * was_low, 0.99)
-        self.needs_dock = self.low and not charging and (self.needs_dock or not was_low)
+        if (charge / 100 if charge > 1.05 else charge) >= self._limit + RECOVERY * self.low:
+            self.low, self._good_at = False, now
+        elif self._good_at is None:  # a robot that is switched on low must not drive off
+            self.low = True
+        elif not self.low and now - self._good_at > SAG:
+            self.low = self.needs_dock = True
+        self.needs_dock &= self.low and not charging
 
 
 class DockPlanner:

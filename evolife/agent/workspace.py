@@ -61,9 +61,7 @@ class Workspace:
         self.pose, self.driven = move.pose, self.driven + move.driven
         if move.status == "cancelled":
             self.cancel.check()
-            raise Failure(
-                "cancelled", "Another program cancelled the move, or took the robot over."
-            )
+            raise Failure("cancelled", "Nav2 dropped the move, as when another program takes over.")
         return move
 
     def look_around(self) -> dict[str, View]:

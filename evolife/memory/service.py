@@ -5,25 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from evolife.config import Config
 from evolife.errors import Failure
 from evolife.geometry import Array, Pose
 from evolife.mapping.grid import Grid
 from evolife.mapping.scan import Scan
-from evolife.memory import (
-    barriers,
-    events,
-    facts,
-    forgetting,
-    places,
-    recall,
-    scenes,
-    things,
-    zones,
-)
+from evolife.memory import barriers, events, facts, forgetting, places, recall, scenes, things
 from evolife.memory.database import Database
+from evolife.memory.keep_out import KeepOut
 from evolife.memory.meaning import load_meaning
 from evolife.memory.pictures import PictureBudget
 from evolife.memory.pointing import meant
@@ -39,7 +28,6 @@ from evolife.ports import Sensors
 from evolife.words import words
 
 SAVE_EVERY_METRES, SAVE_EVERY_SECONDS = 2.0, 10.0
-ZONE_SHIFT = 0.03  # metres
 
 
 class MemoryService:
@@ -55,13 +43,13 @@ class MemoryService:
         clock: Callable[[], float] = time.time,
     ) -> None:
         self._database = Database(Path(config.memory).expanduser(), "robot")
-        self._sensors, self._on_barriers, self._on_zones = sensors, on_barriers, on_zones
+        self._sensors, self._on_barriers = sensors, on_barriers
         self._where = Whereabouts(self._database, sensors, clock, on_match, config.site.strip())
         self._pictures = PictureBudget(config.picture_megabytes * 1e6)
         self._absences = things.Absences()
         self._barred_for = config.locked_door_hours * 3600
         self._barriers: list[Pose] = []
-        self._zones: Array | None = None  # the corners that were last announced
+        self._zones = KeepOut(self._database, self._where, sensors, on_zones, config.site.strip())
         self._robot = Pose()
         self._saved: Frame | None = None
         self._meaning = load_meaning(config.meaning_model)
@@ -87,7 +75,7 @@ class MemoryService:
                 self._where.save_map(site, frame.pose)
                 self._saved = frame
             self._bar(site, scan)
-            self._announce_zones(site)
+        self._zones.announce()
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:
         with self._where.site() as site:
@@ -142,10 +130,7 @@ class MemoryService:
         forgetting.scrub(self._database)
 
     def keep_out(self, name: str, outline: Array) -> None:
-        with self._where.site() as site:
-            zones.keep_out(site, name, outline)
-        with self._where.site(write=False) as site:
-            self._announce_zones(site)
+        self._zones.draw(name, outline)
 
     def recall(self, query: Query) -> Recollection:
         with self._where.site(write=False) as site:
@@ -190,8 +175,7 @@ class MemoryService:
         with self._where.site(write=False) as site:
             within = meant(site.session, where, at, None if self._where.match else site.id)
         self._where.suggest(within)
-        with self._where.site(write=False) as site:
-            self._announce_zones(site)
+        self._zones.announce()
         return self._where.match is not None
 
     def close(self) -> None:
@@ -201,15 +185,6 @@ class MemoryService:
         last = self._saved
         far = last is None or last.pose.distance_to(frame.pose.xy) > SAVE_EVERY_METRES
         return far or abs(frame.stamp - (last or frame).stamp) > SAVE_EVERY_SECONDS
-
-    def _announce_zones(self, site: Site) -> None:
-        outlines, fixed = zones.outlines(site), self._where.recognition.fixed
-        if fixed not in (None, site.id):  # Nav2 drives by AMCL's word, whatever we make of it
-            outlines += zones.outlines(Site(site.session, fixed or 0, site.now))
-        corners, old = np.vstack([np.zeros((0, 2)), *outlines]), self._zones
-        if old is None or old.shape != corners.shape or (abs(old - corners) > ZONE_SHIFT).any():
-            self._zones = corners
-            self._on_zones(zones.mask(outlines))
 
     def _bar(self, site: Site, scan: Scan | None = None) -> None:
         site.session.flush()

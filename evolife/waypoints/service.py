@@ -9,7 +9,7 @@ import numpy as np
 
 from evolife.config import RobotConfig
 from evolife.geometry import Array, Pose
-from evolife.mapping.grid import FREE, UNKNOWN, Grid
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from evolife.perception.service import Keyframe
 from evolife.ports import Sensors
 from evolife.waypoints.candidates import Candidate, propose
@@ -64,7 +64,7 @@ class WaypointsService:
         self._map.barriers = barriers
 
     def set_keep_out(self, mask: Grid) -> None:
-        self._map.keep_out = mask
+        self._map.keep_out = mask if (mask.cells == OCCUPIED).any() else None
 
     def candidates(self, since: float) -> list[Candidate]:
         snapshot, pose = self._now()

@@ -1,5 +1,6 @@
 """The grid that routes are planned on: today's map, the remembered one, depth and the last scan."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,7 +38,7 @@ class WorkingMap:
     def __init__(self, radius: float) -> None:
         self._radius = radius
         self.barriers: list[Pose] = []  # remembered, each with x running through it
-        self.keep_out = Grid(np.full((1, 1), FREE, np.int8))
+        self.keep_out: Grid | None = None
         self._layout: Grid | None = None
         self._remembered: Grid | None = None
         self._depth = np.zeros((1, 1), np.uint8)
@@ -88,7 +89,7 @@ class WorkingMap:
         scan.draw(grid)  # a map is slow to show a door that has just moved, or never does
         # Depth keeps only what the lidar misses, since the lidar is far quicker to clear a cell.
         self._depth[dilate(grid.cells == OCCUPIED)] = 0
-        forbidden = self._depth.view(bool) | (self.keep_out.onto(layout) == OCCUPIED)
+        forbidden = self._depth.view(bool)
         grid.cells[forbidden] = OCCUPIED
         nearby = grid.span(robot, MAX_DEPTH)
         self._was_open[nearby][self._roomy(grid.cells[nearby])] = 1
@@ -97,6 +98,10 @@ class WorkingMap:
             np.copyto(grid.cells, self._remembered.onto(layout), where=grid.cells == UNKNOWN)
         underfoot = grid.cells[grid.span(robot, self._radius / 2)]
         underfoot[:] = FREE
+        if self.keep_out is not None:
+            zones = self.keep_out.onto(layout) == OCCUPIED
+            grid.cells[zones] = OCCUPIED
+            forbidden = forbidden | dilate(zones, math.ceil(self._radius / layout.resolution) + 1)
         costmap, clearance = Costmap.inflate(grid, self._radius, robot)
         openable = self._was_open.view(bool) & ~forbidden
         walls, looked = self._walls.view(bool), self._looked.view(bool)

@@ -6,8 +6,10 @@ from evolife_ros import graph, interfaces, msg
 from evolife_ros.convert import to_message
 from evolife_ros.node import Node
 from evolife_ros.sensors import CAMERA, RosSensors
+from evolife_ros.streams import Age
 
-WATCH_PERIOD = 0.2
+WATCH_PERIOD, OVERDUE = 0.2, 5.0
+LAGGING = "The camera's frames come too late, or cannot be used. Run evolife doctor."
 
 
 def build(node: Node) -> None:
@@ -20,6 +22,12 @@ def build(node: Node) -> None:
 
     detector = sensors.labels if labelled else no_detector
     service = PerceptionService(sensors, detector, node.config.robot, publish)
-    node.trouble = sensors.trouble
+    watched = Age(node, OVERDUE)
+
+    def watch() -> None:
+        service.watch()
+        watched.see(node.now())
+
+    node.trouble = lambda: sensors.trouble() or LAGGING * watched.stale
     node.serve(service, interfaces.PERCEPTION)
-    node.repeat(service.watch, WATCH_PERIOD)
+    node.repeat(watch, WATCH_PERIOD)

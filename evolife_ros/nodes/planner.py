@@ -27,26 +27,34 @@ def build(node: Node) -> None:
     config, services = node.config, remote_services(node)
     agent, docker = Agent(services, config), Agent(services, config, DockPlanner)
     battery = Battery(config.battery)
+    halted = began_halted = False
     views = node.create_publisher(Image, "~/view", LATCHED)
     candidates = node.create_publisher(MarkerArray, "~/candidates", LATCHED)
 
     def run(**task: Any) -> Outcome:
         if battery.low:
             raise Failure("low_battery", LOW_BATTERY)
-        return agent.run(**task)
+        nonlocal began_halted
+        began_halted = halted
+        outcome = agent.run(**task)
+        if outcome.status in ("cancelled", "halted"):  # someone wants it to stand still
+            battery.needs_dock = False
+        return outcome
 
     def dock(cancel: Cancel) -> None:
         outcome = docker.run(config.battery.dock, cancel=cancel)
         node.get_logger().warning(f"The battery is low. {outcome.summary}")
 
     def on_battery(state: BatteryState) -> None:
-        battery.read(state.percentage, state.power_supply_status in ON_CHARGER)
-        if battery.needs_dock and config.battery.dock.strip() and node.begin(dock):
+        battery.read(state.percentage, state.power_supply_status in ON_CHARGER, node.peers.uptime)
+        if battery.needs_dock and (halted or not config.battery.dock.strip() or node.begin(dock)):
             battery.needs_dock = False
 
-    def on_halted(halted: Bool) -> None:
+    def on_halted(message: Bool) -> None:
         """The task ends, so that releasing the halt moves nothing."""
-        if halted.data and node.goal:
+        nonlocal halted
+        was_halted, halted = halted, message.data
+        if node.goal and (halted or (was_halted and began_halted)):
             node.goal.request(HALTED)
 
     def show(result: Result) -> None:

@@ -84,7 +84,8 @@ class Rig(RosStage):
         """On a drive of 8 m or more."""
         began = self.at
         goal = self.task.send(Task.Goal(text=f"Go to {'east' if began[0] < 0 else 'west'}"))
-        wait_until(lambda: math.dist(self.at, began) > 0.5, "the robot to drive", 60)
+        wait_until(lambda: math.dist(self.at, began) > 0.5 or goal.wait(0), "the drive", 60)
+        assert not goal.wait(0), goal.result.result().result
         return goal
 
     def assert_works(self):
@@ -181,12 +182,12 @@ def test_it_stops_when_amcl_is_lost(rig):
 def test_it_yields_to_another_program_and_learns_no_obstacle(rig, how):
     brake, navigate = Brake(rig.node), ActionCall(rig.node, "navigate_to_pose", NavigateToPose)
     goal = rig.set_off()
-    for _ in range(50):  # ours may have been replaced by our own next leg meanwhile
+    for _ in range(2):  # the first may cross our next leg on the wire
         if how == "cancel":
             rig.node.spinner.create_task(brake.pull)
         else:
             navigate.send(NavigateToPose.Goal()).cancel()
-        if goal.wait(0.3):
+        if goal.wait(1):
             break
     assert outcome_of(goal).status == "cancelled"
     assert_stands_still(rig)
@@ -202,8 +203,9 @@ def test_a_zone_is_published_for_nav2_and_bars_the_way(rig):
     rig.node.create_subscription(OccupancyGrid, info.filter_mask_topic, masks.append, LATCHED)
     side, name = (1, "east") if rig.at[0] < 0 else (-1, "west")
     rig.memory.keep_out("wet", np.array([[4, -3], [9.5, -3], [9.5, 5], [4, 5]]) * (side, 1))
-    points = np.array([[6, 0], [3.9, 0]]) * side
-    wait_until(lambda: masks and grid_of(masks[-1]).at(points, 0).tolist() == [100, 0], "the mask")
+    wait_until(lambda: masks, "the mask")
+    inside, outside = grid_of(masks[-1]).at(np.array([[6, 0], [3.85, 0]]) * side)
+    assert inside == 100 and outside <= 0
     decisions = []
     cancel = Cancel(when=lambda: len(decisions) > 1)
     rig.task.run(f"Go to {name}", cancel=cancel, report=decisions.append)
@@ -214,8 +216,12 @@ def test_a_zone_is_published_for_nav2_and_bars_the_way(rig):
 def test_on_a_low_battery_it_takes_no_task_and_goes_to_its_dock(rig):
     battery = rig.publisher(BatteryState, "battery_state", 1)
     rig.set_off().cancel()
-    battery.publish(BatteryState(percentage=0.1))
-    wait_until(lambda: rig.node.peers.latest("planner").trouble, "the planner to notice")
+    battery.publish(BatteryState(percentage=0.6))
+    for _ in range(100):
+        time.sleep(0.2)
+        battery.publish(BatteryState(percentage=0.1))
+        if rig.node.peers.latest("planner").trouble:
+            break
     wait_until(lambda: not rig.node.peers.latest("planner").busy, "the drive to end", 90)
     assert PLACES["dock"].distance_to(rig.at) < 0.4
     with pytest.raises(Failure, match="battery is low"):

@@ -1,0 +1,61 @@
+"""The keep-out zones that are in force. Doubt about where the robot is lifts none of them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from evolife.geometry import Array
+from evolife.mapping.grid import Grid
+from evolife.memory import zones
+from evolife.memory.database import Database
+from evolife.memory.site import Site
+from evolife.memory.sites import find_site
+from evolife.memory.whereabouts import Whereabouts
+from evolife.ports import Sensors
+
+NOTABLE_SHIFT = 0.03  # metres
+
+
+class KeepOut:
+    def __init__(
+        self,
+        database: Database,
+        where: Whereabouts,
+        sensors: Sensors,
+        on_mask: Callable[[Grid], None],
+        fixed_site: str,
+    ) -> None:
+        self._where, self._sensors, self._on_mask = where, sensors, on_mask
+        self._recognised: list[Array] = []  # those of the site that was last matched
+        self._announced: Array | None = None
+        with database.transaction(write=False) as session:
+            if fixed_site and (row := find_site(session, fixed_site)):
+                on_mask(zones.mask(zones.outlines(Site(session, row.id, 0.0))))
+
+    def draw(self, name: str, outline: Array) -> None:
+        with self._site(write=True) as site:
+            zones.keep_out(site, name, outline)
+        self.announce()
+
+    def announce(self) -> None:
+        with self._site(write=False) as site:
+            outlines = zones.outlines(site)
+        if self._where.match or self._where.recognition.fixed:
+            self._recognised = outlines
+        else:
+            outlines = outlines + self._recognised
+            if not outlines and self._announced is None:  # a mask from before a restart stands
+                return
+        corners, old = np.vstack([np.zeros((0, 2)), *outlines]), self._announced
+        if old is None or old.shape != corners.shape or (abs(old - corners) > NOTABLE_SHIFT).any():
+            self._announced = corners
+            # Nav2 redraws an area of the mask's size, from its costmap's corner.
+            self._on_mask(zones.mask(outlines).grown(self._sensors.map().corners, 0.0))
+
+    @contextmanager
+    def _site(self, write: bool) -> Iterator[Site]:
+        """With a fixed site Nav2 drives by AMCL's word, whatever we make of the scans."""
+        fixed = self._where.recognition.fixed
+        with self._where.site(write) as site:
+            yield Site(site.session, fixed, site.now) if fixed else site
