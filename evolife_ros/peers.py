@@ -1,5 +1,6 @@
 """The other nodes' signs of life. DDS takes 20 s to notice that one was killed."""
 
+import time
 from collections.abc import Callable
 
 from rclpy.clock import Clock, ClockType
@@ -11,6 +12,7 @@ from evolife_ros import graph
 from evolife_ros.msg import Pulse
 
 BEAT = 0.2  # seconds
+QUIET = 2.0  # seconds; an idle node sends a pulse in each
 DEAD = 10.0  # seconds of silence; a long search can hold a node's threads up
 PULSE_QOS = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)  # never held back
 
@@ -41,7 +43,11 @@ class Peers:
         return self.latest(name).busy and self.silence(name) > limit + BEAT / 2
 
     def watch(self, name: str) -> Callable[[], None]:
-        """A check that fails once the node that runs now has died."""
+        """A check that fails once the node that runs now has died. Call it from a worker."""
+        # One that is quiet may have been started again, and must not be taken for its old self.
+        deadline = time.monotonic() + DEAD / 2
+        while self.latest(name).node and self.silence(name) > QUIET and time.monotonic() < deadline:
+            time.sleep(BEAT / 4)
         instance = self.latest(name).instance
 
         def check() -> None:

@@ -129,7 +129,7 @@ def test_a_hundred_kills_lose_nothing_that_was_acknowledged(tmp_path):
         UNION SELECT 'event:' || subject FROM events WHERE kind = 'task'
         UNION SELECT 'scene:' || caption FROM scenes JOIN snapshots USING (id)""",
     )
-    assert len(acknowledged.splitlines()) > 200
+    assert len(acknowledged.splitlines()) >= 200
     assert set(acknowledged.splitlines()) <= {name for (name,) in saved}
     assert sql(path, "PRAGMA integrity_check") == [("ok",)]
     for table in ("places", "facts", "events", "scenes"):

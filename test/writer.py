@@ -4,7 +4,7 @@ import os
 import random
 import sys
 import time
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def kill_again_and_again(path, times):
                 os._exit(1)
         os.close(pipe)
         with os.fdopen(acknowledged) as lines:
-            first = lines.readline() if run % 10 else ""  # one in ten dies while it opens the file
+            first = "".join(islice(lines, run % 5))  # one in five dies while it opens the file
             time.sleep(random.uniform(0, 0.04))
             os.kill(child, 9)
             print(first + lines.read(), end="", flush=True)

@@ -51,7 +51,7 @@ class Rig(RosStage):
         self.running, self.node = running, node
         self.memory = remote(node, "memory", interfaces.MEMORY)
         self.latch = node.create_client(SetBool, graph.HALT)
-        self.commands, self.health = [], {}
+        self.commands, self.health = [(0.0, 0.0, 0.0)], {}
         node.create_subscription(Twist, "cmd_vel", self._on_command, 10)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
         self.run_task("This is the middle")

@@ -57,6 +57,8 @@ class Targets:
         if not place.thing_id:
             spoken = self.goal.spoken
             arrival = yield from arriving.drive(self._robot, spoken, "navigate_place", place=name)
+            if arrival == "gone":  # the site is in doubt, and may be recognised again
+                arrival = "out_of_reach"
         elif thing := self._robot.things.get(place.thing_id):
             arrival = yield from self.visit(thing)
         return self._tried(name, arrival)
