@@ -35,7 +35,7 @@ class Replayed:
 
 def replay(bag: Path, config: Config) -> Replayed:
     sensors, done, poses = BagSensors(bag, config), Replayed(), []
-    with closing(MemoryService(config, sensors, _ignore, _ignore, _ignore)) as memory:
+    with closing(MemoryService(config, sensors, _ignore, _ignore, _ignore, _ignore)) as memory:
 
         def on_keyframe(keyframe: Keyframe) -> None:
             memory.add_keyframe(keyframe)

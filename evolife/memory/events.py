@@ -14,7 +14,8 @@ from evolife.memory.terms import terms
 from evolife.words import same_name
 
 KINDS = get_args(EventKind)
-NOTABLE = [kind for kind in KINDS if kind not in ("action", "cleared")]
+RECALLED = [kind for kind in KINDS if kind != "glass"]  # panes are for routes alone
+NOTABLE = [kind for kind in RECALLED if kind not in ("action", "cleared")]
 SAME_SPOT = 2.0  # directions that were given further away are hard to use
 MOST_EXAMINED = 100
 

@@ -84,7 +84,7 @@ class _Retrieval:
             objects += [row] if row and not row.missing and row not in objects else []
         told = [fact for fact in told if not _overtaken(fact, objects)]
         applying = [rule for text in self._texts for rule in rules(site, text)]
-        kinds = [] if self._query.store == "events" else events.NOTABLE
+        kinds = events.RECALLED if self._query.store == "events" else events.NOTABLE
 
         def wanted(store: Store) -> int:
             return limit * (self._query.store in ("all", store))

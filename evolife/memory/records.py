@@ -10,7 +10,7 @@ START = "start"  # the place where the latest task began
 LOCATIONS = ("in", "on", "near")  # the relations that say where something is
 Store = Literal["all", "places", "objects", "facts", "scenes", "events"]
 EventKind = Literal[
-    "task", "action", "dialogue", "told", "correction", "missing", "blocked", "cleared"
+    "task", "action", "dialogue", "told", "correction", "missing", "blocked", "cleared", "glass"
 ]
 
 

@@ -14,6 +14,7 @@ from evolife.memory import barriers, events, facts, forgetting, places, recall, 
 from evolife.memory.database import Database
 from evolife.memory.keep_out import KeepOut
 from evolife.memory.meaning import load_meaning
+from evolife.memory.panes import Panes
 from evolife.memory.pictures import PictureBudget
 from evolife.memory.pointing import meant
 from evolife.memory.records import Event, Exchange, Fact, Place, Query, Recollection, Scene, Thing
@@ -40,6 +41,7 @@ class MemoryService:
         on_match: OnMatch,
         on_barriers: Callable[[list[Pose]], None],
         on_zones: Callable[[Grid], None],
+        on_glass: Callable[[list[Pose]], None],
         clock: Callable[[], float] = time.time,
     ) -> None:
         self._database = Database(Path(config.memory).expanduser(), "robot")
@@ -50,6 +52,7 @@ class MemoryService:
         self._barred_for = config.locked_door_hours * 3600
         self._barriers: list[Pose] = []
         self._zones = KeepOut(self._database, self._where, sensors, on_zones, config.site.strip())
+        self._panes = Panes(on_glass)
         self._robot = Pose()
         self._saved: Frame | None = None
         self._meaning = load_meaning(config.meaning_model)
@@ -75,6 +78,7 @@ class MemoryService:
                 self._where.save_map(site, frame.pose)
                 self._saved = frame
             self._bar(site, scan)
+            self._panes.update(site, scan)
         self._zones.announce()
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:

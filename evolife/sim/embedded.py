@@ -77,6 +77,7 @@ class EmbeddedRobot:
                 lambda grid, _: waypoints.set_remembered_map(grid),
                 waypoints.set_barriers,
                 waypoints.set_keep_out,
+                waypoints.set_glass,
                 time.time if woke_at is None else lambda: woke_at + simulator.time,
             )
             stack.callback(memory.close)

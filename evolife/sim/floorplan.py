@@ -42,16 +42,14 @@ class FloorPlan:
         openings = shapely.union_all(
             [way.across(WALL / 2).buffer(WALL, cap_style="flat") for way in self.doorways]
         )
-        glass = shapely.union_all([r.footprint.exterior for r in world.rooms if r.walls == "glass"])
-        solid = shapely.union_all(
-            [room.footprint.exterior for room in world.rooms if room.walls == "solid"]
-            + [shapely.LineString(wall) for wall in world.walls]
-        )
-        self.solid_walls = list(_segments(solid.difference(openings)))
-        self.glass_walls = list(
-            _segments(glass.difference(solid.buffer(1e-3)).difference(openings))
-        )
-        lines = [shapely.LineString(wall) for wall in self.solid_walls + self.glass_walls]
+        self.walls_of: dict[str, list[Array]] = {}
+        taken = openings
+        for kind in ("solid", "frosted", "glass"):  # a shared wall is of the first kind
+            outlines = [room.footprint.exterior for room in world.rooms if room.walls == kind]
+            outlines += [shapely.LineString(wall) for wall in world.walls if kind == "solid"]
+            self.walls_of[kind] = list(_segments(shapely.union_all(outlines).difference(taken)))
+            taken = shapely.union_all([taken, *shapely.buffer(outlines, 1e-3)])
+        lines = [shapely.LineString(wall) for walls in self.walls_of.values() for wall in walls]
         self.walls = shapely.union_all(shapely.buffer(lines, WALL / 2, cap_style="square"))
         furniture = [thing.footprint for thing in world.objects if thing.base < ROBOT_HEIGHT]
         self.open_floor = self.floor.difference(shapely.union_all([self.walls, *furniture]))

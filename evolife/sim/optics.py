@@ -19,6 +19,7 @@ READING_ANGLE = math.radians(78)
 
 LIDAR_HEIGHT = 0.15
 LIDAR_RANGE = 12.0
+GLINT_ANGLE = math.radians(2.5)  # glass returns only beams that meet it this squarely
 LIDAR_ANGLES = np.linspace(-math.pi, math.pi, 360, endpoint=False)
 
 
@@ -26,7 +27,7 @@ class Optics:
     def __init__(self, scene: Scene) -> None:
         self._mujoco = mujoco = native.load("mujoco")
         self._model, self._labels = scene.model, scene.labels
-        self._data = mujoco.MjData(self._model)
+        self._data, self._glass = mujoco.MjData(self._model), self._model.body("glass")
         try:
             self._gl = mujoco.GLContext(WIDTH, HEIGHT)
             self._gl.make_current()
@@ -50,11 +51,12 @@ class Optics:
         """One range a beam, and infinity where nothing is within reach."""
         angles, count = LIDAR_ANGLES + pose.yaw, len(LIDAR_ANGLES)
         rays = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(count)]).ravel()
-        origin, ranges = np.array([pose.x, pose.y, LIDAR_HEIGHT]), np.zeros(count)
-        geoms = np.zeros(count, np.int32)
-        self._mujoco.mj_multiRay(
-            self._model, self._data, origin, rays, None, True, -1, geoms, ranges, None, count, FAR
-        )
+        origin = np.array([pose.x, pose.y, LIDAR_HEIGHT])
+        ranges, _ = self._cast(origin, rays, without=self._glass.id)
+        if self._glass.geomnum[0]:
+            nearest, normals = self._cast(origin, rays)
+            squareness = abs((normals * rays).reshape(-1, 3).sum(axis=1))
+            ranges = np.where(squareness > math.cos(GLINT_ANGLE), nearest, ranges)
         return np.where((ranges < 0) | (ranges > LIDAR_RANGE), np.inf, ranges)
 
     def capture(self, pose: Pose) -> tuple[Array, Array, list[Detection]]:
@@ -81,6 +83,14 @@ class Optics:
         self._context.free()
         self._gl.free()
 
+    def _cast(self, origin: Array, rays: Array, without: int = -1) -> tuple[Array, Array]:
+        count, world = len(rays) // 3, (self._model, self._data)
+        geoms, ranges, normals = np.zeros(count, np.int32), np.zeros(count), np.zeros(3 * count)
+        self._mujoco.mj_multiRay(
+            *world, origin, rays, None, True, without, geoms, ranges, normals, count, FAR
+        )
+        return ranges, normals
+
     def _aim(self, camera: Array) -> None:
         top = NEAR * HEIGHT / 2 / LENS.fy
         for eye in self._drawn.camera:
@@ -95,7 +105,10 @@ class Optics:
         flags, viewport = self._drawn.flags, mujoco.MjrRect(0, 0, WIDTH, HEIGHT)
         flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = segmented
         rgb, depth = np.empty((HEIGHT, WIDTH, 3), np.uint8), np.empty((HEIGHT, WIDTH), np.float32)
+        hidden = self._glass.geomnum[0] * segmented  # depth and labels go through glass
+        self._drawn.ngeom -= hidden
         mujoco.mjr_render(viewport, self._drawn, self._context)
+        self._drawn.ngeom += hidden
         mujoco.mjr_readPixels(rgb, depth if segmented else None, viewport, self._context)
         return rgb[::-1].copy(), depth[::-1]
 

@@ -21,7 +21,8 @@ SIGN_SIZE = (0.5, 0.2)
 SIGN_HEIGHT = 1.45
 Colour = tuple[float, float, float, float]
 PLASTER: Colour = (0.88, 0.86, 0.8, 1)
-GLASS: Colour = (0.5, 0.78, 0.92, 0.3)
+GLASS: Colour = (0.5, 0.78, 0.92, 0.2)
+FROSTED: Colour = (0.7, 0.85, 0.92, 0.6)
 WOOD: Colour = (0.55, 0.35, 0.2, 1)
 FRAME: Colour = (0.3, 0.3, 0.33, 1)
 
@@ -33,7 +34,7 @@ class Label:
 
 
 class Scene:
-    """Door `n` is the mocap body `n`, which sinks through the floor to open."""
+    """Door `n` is the mocap body `n`, which sinks through the floor to open. Glass is last."""
 
     def __init__(self, plan: FloorPlan) -> None:
         self._mujoco = mujoco = native.load("mujoco")
@@ -48,13 +49,14 @@ class Scene:
             light.type, light.castshadow = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, False
 
         self._add_floor_and_ceiling(plan)
-        self._add_walls(plan.solid_walls, PLASTER)
-        self._add_walls(plan.glass_walls, GLASS)
+        self._add_walls(plan.walls_of["solid"], PLASTER, spec.worldbody)
+        self._add_walls(plan.walls_of["frosted"], FROSTED, spec.worldbody)
         for doorway in plan.doorways:
             self._add_doorway(doorway, plan)
         for thing in plan.world.objects:
             pose = Pose(*thing.at, math.radians(thing.heading))
             self._label(self._box(pose, thing.size, thing.base, _colour(thing.kind)), thing.kind)
+        self._add_walls(plan.walls_of["glass"], GLASS, spec.worldbody.add_body(name="glass"))
 
         self.model = spec.compile()
         self.labels = {self.model.geom(name).id: label for name, label in self._labels.items()}
@@ -72,7 +74,7 @@ class Scene:
             conaffinity=0,
         )
 
-    def _add_walls(self, walls: list[Array], colour: Colour) -> None:
+    def _add_walls(self, walls: list[Array], colour: Colour, body: Any) -> None:
         """As one mesh: a floor made from a real map has thousands, and each geom costs time."""
         quads = []
         for start, end in walls:
@@ -87,9 +89,7 @@ class Scene:
             mesh.uservert, mesh.userface = np.ravel(quads), faces.ravel()
             mesh.inertia = self._mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
             kind = self._mujoco.mjtGeom.mjGEOM_MESH
-            self._spec.worldbody.add_geom(
-                type=kind, meshname=mesh.name, rgba=colour, contype=0, conaffinity=0
-            )
+            body.add_geom(type=kind, meshname=mesh.name, rgba=colour, contype=0, conaffinity=0)
 
     def _label(self, geom: Any, kind: str, text: str = "") -> None:
         geom.name = f"labelled {len(self._labels)}"

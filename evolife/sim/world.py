@@ -41,7 +41,7 @@ class Room(Strict):
     box: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
     corners: list[Point] | None = Field(default=None, min_length=3, max_length=500)
     sign: str = Field(default="", max_length=40)
-    walls: Annotated[str, Field(pattern="^(solid|glass|none)$")] = "solid"
+    walls: Annotated[str, Field(pattern="^(solid|glass|frosted|none)$")] = "solid"
     doors: list[Door] = []
 
     @model_validator(mode="after")

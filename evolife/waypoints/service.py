@@ -63,6 +63,9 @@ class WaypointsService:
     def set_barriers(self, barriers: list[Pose]) -> None:
         self._map.barriers = barriers
 
+    def set_glass(self, panes: list[Pose]) -> None:
+        self._map.panes = panes
+
     def set_keep_out(self, mask: Grid) -> None:
         self._map.keep_out = mask if (mask.cells == OCCUPIED).any() else None
 

@@ -1,5 +1,7 @@
 """The memory node."""
 
+from collections.abc import Callable
+
 from geometry_msgs.msg import PoseArray
 from nav2_msgs.msg import CostmapFilterInfo
 from nav_msgs.msg import OccupancyGrid
@@ -23,7 +25,6 @@ MARKER_PERIOD = 3.0
 def build(node: Node) -> None:
     map_frame = node.config.robot.map_frame
     maps = node.create_publisher(OccupancyGrid, graph.REMEMBERED_MAP, LATCHED)
-    barriers = node.create_publisher(PoseArray, graph.BARRIERS, LATCHED)
     masks = node.create_publisher(OccupancyGrid, graph.KEEP_OUT_MASK, LATCHED)
     keep_out = CostmapFilterInfo(type=0, filter_mask_topic=masks.topic_name, multiplier=1.0)
     node.create_publisher(CostmapFilterInfo, graph.KEEP_OUT_INFO, LATCHED).publish(
@@ -38,8 +39,9 @@ def build(node: Node) -> None:
         site = pose if grid else None
         maps.publish(node.in_map(grid_message(grid) if grid else OccupancyGrid()))
 
-    def on_barriers(poses: list[Pose]) -> None:
-        barriers.publish(node.in_map(PoseArray(poses=[pose_message(pose) for pose in poses])))
+    def announcer(topic: str) -> Callable[[list[Pose]], None]:
+        publish = node.create_publisher(PoseArray, topic, LATCHED).publish
+        return lambda poses: publish(node.in_map(PoseArray(poses=[*map(pose_message, poses)])))
 
     def on_zones(mask: Grid) -> None:
         masks.publish(node.in_map(grid_message(mask)))
@@ -50,7 +52,8 @@ def build(node: Node) -> None:
             broadcaster.sendTransform(stamped(map_frame, SITE_FRAME, pose.matrix, now))
 
     sensors = RosSensors(node, LIDAR_AND_MAP)
-    service = MemoryService(node.config, sensors, on_match, on_barriers, on_zones)
+    on_barriers, on_glass = announcer(graph.BARRIERS), announcer(graph.GLASS)
+    service = MemoryService(node.config, sensors, on_match, on_barriers, on_zones, on_glass)
     node.at_exit.callback(service.close)
 
     def on_keyframe(message: Keyframe) -> None:

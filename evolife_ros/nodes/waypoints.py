@@ -23,11 +23,15 @@ def build(node: Node) -> None:
     def on_barriers(message: PoseArray) -> None:
         node.queue(service.set_barriers, from_message(message.poses))
 
+    def on_glass(message: PoseArray) -> None:
+        node.queue(service.set_glass, from_message(message.poses))
+
     def on_keep_out(message: OccupancyGrid) -> None:
         node.queue(service.set_keep_out, grid_of(message))
 
     node.create_subscription(OccupancyGrid, graph.KEEP_OUT_MASK, on_keep_out, LATCHED)
     node.create_subscription(PoseArray, graph.BARRIERS, on_barriers, LATCHED)
+    node.create_subscription(PoseArray, graph.GLASS, on_glass, LATCHED)
     node.create_subscription(Keyframe, graph.KEYFRAMES, on_keyframe, 20)
     node.create_subscription(OccupancyGrid, graph.REMEMBERED_MAP, on_remembered_map, LATCHED)
     node.serve(service, interfaces.WAYPOINTS)

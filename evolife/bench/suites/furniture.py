@@ -43,14 +43,14 @@ def furnish(world: World, rng: random.Random) -> World:
     start = shapely.Point(world.start.at)
     floor = min(shapely.get_parts(plan.open_floor), key=start.distance)
     shapely.prepare(floor)
-    lengths = [math.dist(*wall) for wall in plan.solid_walls]
+    lengths = [math.dist(*wall) for wall in plan.walls_of["solid"]]
     kept_clear = [way.across(0.3).buffer(1.3) for way in plan.doorways] + [start.buffer(0.6)]
     common = rng.choices(list(COMMON), k=round(floor.area / FLOOR_A_PIECE))
     objects = []
     for kind in [*RARE, *common]:
         long, deep, _ = size = (COMMON | RARE)[kind]
         for _ in range(TRIES):
-            one, other = rng.choices(plan.solid_walls, lengths)[0][:: rng.choice((1, -1))]
+            one, other = rng.choices(plan.walls_of["solid"], lengths)[0][:: rng.choice((1, -1))]
             on_wall = Pose.at(one + rng.random() * (other - one), heading(other - one))
             pose = on_wall @ Pose(0, WALL / 2 + 0.04 + deep / 2)
             corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (long / 2, deep / 2)

@@ -1,0 +1,41 @@
+"""The glass that the robot has met, kept as one event for each short pane."""
+
+from collections import deque
+from collections.abc import Callable
+
+from sqlalchemy import delete, select
+
+from evolife.geometry import Pose
+from evolife.mapping import glass
+from evolife.mapping.scan import Scan
+from evolife.memory import events
+from evolife.memory.records import Event
+from evolife.memory.schema import EventRow
+from evolife.memory.site import Site
+
+RECENT_SCANS = 6
+
+
+class Panes:
+    def __init__(self, announce: Callable[[list[Pose]], None]) -> None:
+        self._announce = announce
+        self._glints: deque[list[Pose]] = deque(maxlen=RECENT_SCANS)
+        self._announced: list[Pose] = []
+
+    def update(self, site: Site, scan: Scan) -> None:
+        columns = select(EventRow.id, EventRow.x, EventRow.y, EventRow.yaw)
+        rows = site.session.execute(columns.filter_by(site_id=site.id, kind="glass"))
+        to_map = site.to_map
+        saved = {key: to_map @ Pose(*pose) for key, *pose in rows}
+        near = {key: p for key, p in saved.items() if p.distance_to(scan.origin) < 2 * glass.REACH}
+        for key in [key for key, pane in near.items() if glass.is_gone(pane, scan)]:
+            site.session.execute(delete(EventRow).filter_by(id=key))
+            del saved[key], near[key]
+        earlier = [glint for glints in self._glints for glint in glints]
+        found = glass.confirmed(scan, earlier, list(near.values()))
+        for pane in found:
+            events.record(site, Event("glass", "", "", "", pane))
+        self._glints.append(glass.glints(scan))
+        if (panes := [*saved.values(), *found]) != self._announced:
+            self._announced = panes
+            self._announce(panes)
