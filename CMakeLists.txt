@@ -16,5 +16,10 @@ install(DIRECTORY maps DESTINATION ${PYTHON_INSTALL_DIR}/evolife PATTERN "*.pyc"
 install(DIRECTORY config launch maps DESTINATION share/${PROJECT_NAME} PATTERN "*.pyc" EXCLUDE)
 install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME})
 
+if(BUILD_TESTING)
+  find_package(launch_testing_ament_cmake REQUIRED)
+  add_launch_test(test/launching/sim_launch.py TIMEOUT 900)
+endif()
+
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

@@ -1,16 +1,22 @@
 PYTHON ?= python3
 IN_ROS := standalone/env
 INSTALL := .venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 PACKAGE := CMakeLists.txt package.xml action config evolife evolife_ros launch maps msg scripts srv
 SOURCES := $(shell find $(PACKAGE) standalone -type f -not -name '*.pyc')
 
-.PHONY: demo test lint build clean
+.PHONY: demo test test-gazebo gazebo lint build clean
 
 demo: build  ## the two-day story on ROS 2 nodes
 	@exec $(IN_ROS) python -m standalone.demo --out runs/demo $(ARGS)
 
 test: lint build  ## lint, types and tests
 	$(IN_ROS) pytest $(ARGS)
+
+test-gazebo: build gazebo  ## the story in Gazebo, with no window
+	$(IN_ROS) pytest -m gazebo $(ARGS)
+
+gazebo: .gazebo/done
 
 lint: .venv/done
 	.venv/bin/ruff check . scripts/node
@@ -21,7 +27,7 @@ lint: .venv/done
 build: .build/done
 
 clean:
-	rm -rf .build .venv
+	rm -rf .build .gazebo .venv
 
 .venv/ros: standalone/requirements.txt standalone/system-packages
 	@standalone/system-packages $(PYTHON)
@@ -34,6 +40,15 @@ clean:
 
 .venv/done: .venv/ros pyproject.toml setup.py
 	$(INSTALL) --editable '.[dev]'
+	@touch $@
+
+# Its Python must be the one that the ROS wheels were installed for.
+.gazebo/done: .venv/ros
+	@test -n "$(CONDA)" || { echo "Gazebo comes from conda-forge. Install micromamba first." >&2; exit 2; }
+	rm -rf .gazebo
+	$(CONDA) create --yes --quiet --prefix "$(CURDIR)/.gazebo" --override-channels --channel conda-forge \
+		python=$$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_python_version())') \
+		gz-sim9 gz-transport14-python gz-msgs11-python
 	@touch $@
 
 # CMake refuses NumPy's headers from a .venv inside the package, so colcon gets a folder of links.

@@ -6,8 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import rclpy
+from lifecycle_msgs.msg import State
+from lifecycle_msgs.srv import GetState
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
 from evolife.cli.exits import plain
@@ -15,7 +18,7 @@ from evolife.config import Config
 from evolife.errors import Failure, InputError
 from evolife.mapping.frames import seconds
 from evolife.memory.database import Database
-from evolife_ros.calls import ActionCall
+from evolife_ros.calls import ActionCall, event_of
 from evolife_ros.halt import HALTED, latch_file
 from evolife_ros.nav2 import actions
 from evolife_ros.node import Node
@@ -25,6 +28,7 @@ LISTEN_SECONDS = 5.0
 LEAST_RATE = 2.0
 LEAST_DEPTH = 0.1  # the share of pixels
 NEAREST_SCENE = 0.1  # metres
+SERVERS = ("behavior_server", "bt_navigator")
 Check = Callable[[], str]
 
 
@@ -35,6 +39,7 @@ class Doctor:
         self._node, self._config = node, node.config
         self._sensors = RosSensors(node, (*CAMERA, *LIDAR_AND_MAP))
         self._actions = [ActionCall(node, name, kind) for name, kind in actions(node).items()]
+        self._states = {name: node.create_client(GetState, f"{name}/get_state") for name in SERVERS}
 
     def checks(self) -> Iterator[tuple[str, Check]]:
         yield "Clock", self._clock
@@ -126,6 +131,12 @@ class Doctor:
                 f"Nothing serves {', '.join(missing)}. Start Nav2 in this namespace, with spin, "
                 "backup and drive_on_heading in behavior_plugins."
             )
+        for name, client in self._states.items():
+            if client.service_is_ready() and not _is_active(client):
+                raise InputError(
+                    f"{name} is not active. Nav2 waits for TF from the map, so start SLAM or give "
+                    "AMCL its pose, and read the lifecycle manager's log."
+                )
         if latch_file(self._config).exists():
             raise HALTED
         return "its four actions are served"
@@ -144,6 +155,13 @@ class Doctor:
             return "none, with the builtin planner"
         Endpoint(planner.model, planner.base_url, planner.timeout).probe()
         return f"{planner.model} answers"
+
+
+def _is_active(server: Any) -> bool:
+    """One that is stuck on its way there does not answer."""
+    answer = server.call_async(GetState.Request())
+    answered = event_of(answer).wait(LISTEN_SECONDS)
+    return answered and answer.result().current_state.id == State.PRIMARY_STATE_ACTIVE
 
 
 def report(doctor: Doctor) -> bool:

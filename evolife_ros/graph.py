@@ -5,6 +5,7 @@ EXECUTABLE = "node"  # takes a node's name as its argument
 
 NODES = ("perception", "waypoints", "motion", "help", "memory", "planner")
 SIMULATOR = "sim"
+TWIN = "twin"  # takes the simulator's name, and does for Gazebo what it cannot
 
 LABELS = "camera/labels"
 PULSE = "pulse"

@@ -40,11 +40,10 @@ def node(context: LaunchContext, name: str, *parameters: object, respawn: bool =
     return Node(
         package=PACKAGE,
         executable=EXECUTABLE,
-        name=name,
         exec_name=name,
         arguments=[name],
         parameters=list(parameters),
-        remappings=_remappings(context),
+        remappings=remappings(context),
         output="screen",
         respawn=respawn,
         respawn_delay=RESPAWN_DELAY,
@@ -77,7 +76,7 @@ def describe(
 
 def _stack(context: LaunchContext, fixed: dict[str, object]) -> list[Node]:
     given = context.launch_configurations
-    clock = {"use_sim_time": _flag(context, "use_sim_time")}
+    clock = {"use_sim_time": flag(context, "use_sim_time")}
     chosen = {"planner.name": "llm"} if given["model"] else {}
     chosen |= {parameter: text(name) for name, (parameter, _) in SETTINGS.items() if given[name]}
     names = given["nodes"].replace(",", " ").split()
@@ -90,19 +89,19 @@ def _stack(context: LaunchContext, fixed: dict[str, object]) -> list[Node]:
         executable="rviz2",
         arguments=["-d", shared("config", "evolife.rviz")],
         parameters=[clock],
-        remappings=_remappings(context),
+        remappings=remappings(context),
     )
-    return [*nodes, rviz] if _flag(context, "rviz") else nodes
+    return [*nodes, rviz] if flag(context, "rviz") else nodes
 
 
-def _flag(context: LaunchContext, name: str) -> bool:
+def flag(context: LaunchContext, name: str) -> bool:
     value = context.launch_configurations[name].lower()
     if value not in ("true", "false", "1", "0"):
         raise ValueError(f"{name} must be true or false.")
     return value in ("true", "1")
 
 
-def _remappings(context: LaunchContext) -> list[tuple[str, str]]:
+def remappings(context: LaunchContext) -> list[tuple[str, str]]:
     rules = [rule.split(":=") for rule in context.launch_configurations["remap"].split()]
     if any(len(rule) != 2 or not all(rule) for rule in rules):
         raise ValueError("remap takes rules such as 'spin:=my/spin', with spaces between them.")

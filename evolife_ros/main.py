@@ -13,17 +13,17 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
 from evolife.errors import InputError
-from evolife_ros.graph import NODES, SIMULATOR
+from evolife_ros.graph import NODES, SIMULATOR, TWIN
 
 WIND_DOWN_SECONDS = 3.0
 
 
 def main() -> None:
-    names = (*NODES, SIMULATOR)
+    names = (*NODES, SIMULATOR, TWIN)
     name = "".join(remove_ros_args()[1:2])
     if name not in names:
         sys.exit(f"Name a node to run: {', '.join(names)}.")
-    run(name, f"evolife_ros.nodes.{name}")
+    run(SIMULATOR if name == TWIN else name, f"evolife_ros.nodes.{name}")
 
 
 def run(name: str, module: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, LaserScan
@@ -14,7 +15,9 @@ from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 from evolife.config import TopicsConfig
 from evolife.geometry import Pose
 from evolife.mapping.grid import Grid
+from evolife.perception.frame import Detection
 from evolife.sim import optics
+from evolife.sim.camera import HEIGHT, WIDTH, Camera
 from evolife.sim.driver import PERIOD
 from evolife.sim.simulator import Simulator
 from evolife_ros import graph
@@ -35,6 +38,21 @@ KINDS = {
 }
 
 
+def mounts(camera: Camera) -> list[TransformStamped]:
+    lidar = np.eye(4)
+    lidar[2, 3] = optics.LIDAR_HEIGHT
+    frames = {"base_footprint": np.eye(4), "laser": lidar, CAMERA_FRAME: camera.mount}
+    return [stamped("base_link", child, matrix, Time()) for child, matrix in frames.items()]
+
+
+def labels_message(detections: list[Detection]) -> Labels:
+    masks = np.zeros((HEIGHT, WIDTH), np.uint16)
+    for number, detection in enumerate(detections, 1):
+        masks[detection.mask] = number
+    labels, texts = [d.label for d in detections], [d.text for d in detections]
+    return Labels(masks=image_message(masks), labels=labels, texts=texts)
+
+
 class SimTopics:
     def __init__(self, node: Node, simulator: Simulator) -> None:
         self._simulator, self._steps = simulator, count()
@@ -46,11 +64,8 @@ class SimTopics:
         self._clock = node.create_publisher(Clock, "/clock", 1)
         self._tf = TransformBroadcaster(node)
         self._static_tf = StaticTransformBroadcaster(node)
-        lidar = np.eye(4)
-        lidar[2, 3] = optics.LIDAR_HEIGHT
-        mounts = {"base_footprint": np.eye(4), "laser": lidar, CAMERA_FRAME: optics.CAMERA_MOUNT}
-        static = [stamped("base_link", child, matrix, Time()) for child, matrix in mounts.items()]
-        self._static_tf.sendTransform([*static, stamped("map", "odom", np.eye(4), Time())])
+        faultless = stamped("map", "odom", np.eye(4), Time())
+        self._static_tf.sendTransform([*mounts(simulator.camera), faultless])
         self.silenced: list[str] = []
         self._last_pose = Pose()
         self._last_map: Grid | None = None
@@ -95,19 +110,14 @@ class SimTopics:
         )
 
     def _publish_camera(self, stamp: Time) -> None:
-        frame, lens = self._simulator.frame(), optics.LENS
-        detections = self._simulator.labels(frame)
-        masks = np.zeros(frame.depth.shape, np.uint16)
-        for number, detection in enumerate(detections, 1):
-            masks[detection.mask] = number
-        labels, texts = [d.label for d in detections], [d.text for d in detections]
+        frame, lens = self._simulator.frame(), self._simulator.camera.lens
         k = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
-        info = CameraInfo(width=optics.WIDTH, height=optics.HEIGHT, distortion_model="plumb_bob")
+        info = CameraInfo(width=WIDTH, height=HEIGHT, distortion_model="plumb_bob")
         info.d, info.k, info.r = [0.0] * 5, k.ravel(), np.eye(3).ravel()
         info.p = np.column_stack([k, np.zeros(3)]).ravel()
         for source, message in {
             "camera_info": info,
-            "labels": Labels(masks=image_message(masks), labels=labels, texts=texts),
+            "labels": labels_message(self._simulator.labels()),
             "color": image_message(frame.rgb),
             "depth": image_message(np.rint(frame.depth * 1000).astype(np.uint16)),
         }.items():

@@ -10,6 +10,7 @@ import typer
 
 from evolife.agent.loop import Report
 from evolife.agent.results import Outcome
+from evolife.bench.story import shipped
 from evolife.cancel import Cancel
 from evolife.cli import options
 from evolife.cli.exits import clear_errors
@@ -22,8 +23,11 @@ from evolife_ros.calls import ActionCall
 from evolife_ros.clients import remote
 from evolife_ros.node import Node
 from standalone.launcher import launch
+from standalone.programs import EMBEDDED, IN_GAZEBO
 
-Speed = Annotated[float, typer.Option(min=0.1, help="Simulated seconds a real second.")]
+Speed = Annotated[
+    float | None, typer.Option(min=0.1, help="Simulated seconds a real second: 4, or 1 in Gazebo.")
+]
 
 
 class RosStage:
@@ -50,17 +54,21 @@ def main(
     planner: options.Planner = options.PlannerName.builtin,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
-    speed: Speed = 4.0,
+    speed: Speed = None,
+    gazebo: Annotated[bool, typer.Option(help="Simulate in Gazebo, on a smaller floor.")] = False,
 ) -> None:
     @contextmanager
     def wake(world: World, config: Config) -> Iterator[RosStage]:
         logs = Path(tempfile.mkdtemp(prefix="nodes-", dir=Path(config.memory).parent))
-        with launch(world, config, logs, speed) as running:
+        names, usual_speed = (IN_GAZEBO, 1.0) if gazebo else (EMBEDDED, 4.0)
+        with launch(world, config, logs, speed or usual_speed, names) as running:
             yield RosStage(running.node)
 
     with clear_errors():
         choice = options.planner_settings(planner, model, base_url)
-        tell_story(story, out, choice, wake, "on ROS 2 nodes", as_json=False)
+        story = story or (shipped("short_story.yaml") if gazebo else None)
+        how = "on ROS 2 nodes" + ", in Gazebo" * gazebo
+        tell_story(story, out, choice, wake, how, as_json=False)
 
 
 if __name__ == "__main__":

@@ -1,31 +1,23 @@
 """A stand-in for `ros2 launch`: starts the simulated robot's nodes, and always ends them."""
 
 import os
-import random
-import socket
 import subprocess
-import sys
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import rclpy
 import yaml
-from ament_index_python import get_package_prefix
-from rclpy.context import Context
 
 from evolife.config import Config, settings
 from evolife.errors import InputError
+from evolife.sim import gazebo
 from evolife.sim.world import World
-from evolife_ros.graph import EXECUTABLE, NODES, PACKAGE, SIMULATOR
 from evolife_ros.node import Node
+from standalone.domains import client, own_domain
+from standalone.programs import BRIDGE, EMBEDDED, GAZEBO, GAZEBO_PREFIX, command
 
-NAV2 = "nav2"
-EVERYTHING = (SIMULATOR, NAV2, *NODES)
-DOMAINS = range(50, 101)
 START_SECONDS = 120.0
 END_SECONDS = 6.0
 
@@ -46,11 +38,15 @@ class Graph:
 
 @contextmanager
 def launch(
-    world: World, config: Config, folder: Path, speed: float, names: Sequence[str] = EVERYTHING
+    world: World, config: Config, folder: Path, speed: float, names: Sequence[str] = EMBEDDED
 ) -> Iterator[Graph]:
     """The nodes' parameters and logs go in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "world.json").write_text(world.model_dump_json())
+    if GAZEBO in names:
+        if not GAZEBO_PREFIX.exists():
+            raise InputError("Gazebo is not installed. Run make gazebo.")
+        gazebo.export(world, folder, speed)
     parameters = {name: value for name, value, _ in settings(config)}
     parameters |= {"use_sim_time": True, "world": str(folder / "world.json"), "speed": speed}
     (folder / "parameters.yaml").write_text(
@@ -59,8 +55,8 @@ def launch(
 
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_LOG_DIR=str(folder / "ros"))
     with ExitStack() as stack:
-        domain = stack.enter_context(_own_domain())
-        node = stack.enter_context(_client(domain))
+        domain = stack.enter_context(own_domain())
+        node = stack.enter_context(client(domain))
         processes: dict[str, subprocess.Popen] = {}
         stack.callback(_end, processes)
         for name in names:
@@ -69,53 +65,12 @@ def launch(
         yield Graph(node, processes, folder, domain)
 
 
-@contextmanager
-def _own_domain() -> Iterator[int]:
-    """A DDS domain that nothing on this machine uses, so that no real robot can be in it."""
-    for domain in random.sample(DOMAINS, len(DOMAINS)):
-        with socket.socket(socket.AF_UNIX) as claim:
-            try:
-                claim.bind(f"\0evolife-domain-{domain}")
-                for port in (7400 + 250 * domain, 7410 + 250 * domain):  # where DDS discovers
-                    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-                        probe.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-            yield domain
-            return
-    raise InputError(f"Every ROS domain from {DOMAINS[0]} to {DOMAINS[-1]} is in use.")
-
-
-@contextmanager
-def _client(domain: int) -> Iterator[Node]:
-    context = Context()
-    rclpy.init(args=[], context=context, domain_id=domain)
-    node, done = Node("operator", context), threading.Event()
-    node.peers.listen()
-
-    def spin() -> None:
-        while not done.is_set():
-            node.spinner.spin_once(0.1)
-
-    spinning = threading.Thread(target=spin, daemon=True)
-    spinning.start()
-    try:
-        yield node
-    finally:
-        done.set()
-        spinning.join()
-        node.destroy_node()
-        context.shutdown()
-
-
 def _start(name: str, folder: Path, domain: int) -> subprocess.Popen:
-    executable = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, EXECUTABLE)
-    program = ["-m", "standalone.nav2_server"] if name == NAV2 else [str(executable), name]
     # setpriv has the kernel end the node if this process dies, even by SIGKILL.
-    command = ["setpriv", "--pdeathsig", "TERM", sys.executable, *program]
+    farewell = "KILL" if name == GAZEBO else "TERM"
     with (folder / f"{name}.log").open("w") as log:
         return subprocess.Popen(
-            [*command, "--ros-args", "--params-file", folder / "parameters.yaml"],
+            ["setpriv", "--pdeathsig", farewell, *command(name, folder)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -132,7 +87,7 @@ def _await_ready(processes: dict[str, subprocess.Popen], folder: Path) -> None:
             ended, log = processes[name].poll() is not None, folder / f"{name}.log"
             lines = log.read_text().splitlines()
             if any(line.endswith("]: Ready.") for line in lines):
-                waiting.remove(name)
+                waiting -= {name, GAZEBO} if name == BRIDGE else {name}
             elif ended or time.monotonic() > deadline:
                 cause = "".join(lines[-1:]).rpartition("]: ")[2]
                 raise InputError(f"The {name} node did not start: {cause} (see {log})")

@@ -14,6 +14,7 @@ from evolife.geometry import Pose
 from evolife.mapping.grid import FREE, OCCUPIED
 from evolife.memory.sites import read_sites
 from evolife.sim import optics
+from evolife.sim.camera import MAST
 from evolife.sim.simulator import Simulator
 
 PARAMS = "/**: {ros__parameters: {topics: {color: rgb/compressed, depth: depth, camera_info: k}}}"
@@ -23,7 +24,7 @@ def record(path, start):
     """A drive of 4 m, in a namespace, with no map."""
     mounts = [("laser", (0, 0, 0.15), (0, 0, 0)), ("camera", (0, 0, 1.1), (-90, 0, -90))]
     records = [("/r1/tf_static", 1, tf(1, "base_link", *mount)) for mount in mounts]
-    lens, first, step = optics.LENS, *optics.LIDAR_ANGLES[:2]
+    lens, first, step = MAST.lens, *optics.LIDAR_ANGLES[:2]
     k = np.array([lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1])
     whole = message("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
     with closing(Simulator(flat(start))) as simulator:

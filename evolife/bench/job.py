@@ -16,6 +16,7 @@ from evolife.cancel import Cancel
 from evolife.config import Config, PlannerConfig
 from evolife.errors import InputError
 from evolife.geometry import length
+from evolife.sim.camera import CAMERAS
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.person import Manner, SimulatedPerson
 from evolife.sim.simulator import Simulator
@@ -32,6 +33,7 @@ class Setup(Strict):
     manner: Manner = Manner()
     guide_model: PlannerConfig | None = None
     seed: int = 0
+    camera: str = "mast"
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,9 @@ def _wake(job: Job, visit: int, folder: Path) -> EmbeddedRobot:
     manner = setup.manner.model_copy(update={"confirms": mode == "full"})
     guide = partial(guide, manner=manner, seed=f"{setup.seed}/{job.episode.id}")
     config = setup.config.model_copy(update=own)
-    return EmbeddedRobot(job.episode.world_for(visit), config, guide, job.woke_at)
+    return EmbeddedRobot(
+        job.episode.world_for(visit), config, guide, job.woke_at, CAMERAS[setup.camera]
+    )
 
 
 def _run_task(robot: EmbeddedRobot, task: Task, episode: Episode) -> tuple[Record, Path]:
@@ -130,6 +134,7 @@ def _line(job: Job, visit: int, records: list[Record], error: str) -> Record:
         "planner": config.planner.name,
         "model": config.planner.model or None,
         "detector": config.detector,
+        "camera": job.setup.camera,
         "guide": _guide_mode(job, visit),
         "radius": episode.radius,
         "robot_radius": config.robot.radius,

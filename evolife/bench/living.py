@@ -12,6 +12,7 @@ from evolife.bench.suites.lives import Life
 from evolife.bench.tasks import EmbeddedStage, attempt
 from evolife.cancel import Cancel
 from evolife.errors import InputError
+from evolife.sim.camera import CAMERAS
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.world import Point
 from evolife.waypoints.goals import Goal
@@ -38,7 +39,8 @@ def live(job: tuple[Life, Setup]) -> bytes:
         memory = Path(folder, "memory.db")
         config = setup.config.model_copy(update={"memory": str(memory), "traces": folder})
         for number, day in enumerate(life.days):
-            with EmbeddedRobot(day.world, config, woke_at=morning(number)) as robot:
+            camera, now = CAMERAS[setup.camera], morning(number)
+            with EmbeddedRobot(day.world, config, woke_at=now, camera=camera) as robot:
                 _tour(robot, day.tour)
                 for task in day.tasks:
                     if (

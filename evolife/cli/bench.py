@@ -34,6 +34,11 @@ class Detector(StrEnum):
     none = "none"
 
 
+class Camera(StrEnum):
+    mast = "mast"
+    turtlebot4 = "turtlebot4"
+
+
 @dataclass(frozen=True)
 class Common:
     """The options of every benchmark."""
@@ -48,6 +53,7 @@ class Common:
     price_in: Price = 0.0
     price_out: Price = 0.0
     detector: Annotated[Detector, Option(help="labels is the simulator's own.")] = Detector.labels
+    camera: Annotated[Camera, Option(help="turtlebot4's is low and narrow.")] = Camera.mast
     guide: Annotated[Guide, Option(help="directions never confirms an arrival.")] = Guide.full
     guide_vague: Share = 0.0
     guide_wrong: Share = 0.0

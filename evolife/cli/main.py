@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from evolife.cli import bench, maps, memory, options, robot
-from evolife.cli.exits import clear_errors
+from evolife.cli.exits import clear_errors, plain
+from evolife.errors import InputError
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(bench.app, name="bench")
@@ -44,6 +45,26 @@ def demo(
 
         choice = options.planner_settings(planner, model, base_url)
         tell_story(story, out, choice, wake_embedded, "in one process", as_json)
+
+
+@app.command()
+def sdf(
+    world: Annotated[Path, Argument(help="A world file or a ProcTHOR house.")],
+    out: Annotated[Path, Argument(help="A new or empty folder.")],
+) -> None:
+    """Export a world and a robot to Gazebo, with the topics for ros_gz_bridge."""
+    from evolife.cli.running import check_folder
+
+    with clear_errors():
+        from evolife.sim import gazebo
+        from evolife.sim.loading import load_world
+
+        loaded = load_world(world)
+        check_folder(out)
+        if any(out.iterdir()):
+            raise InputError(f"{out} is not empty.")
+        gazebo.export(loaded, out)
+        print(plain(f"Wrote {out / gazebo.WORLD_FILE} and {out / gazebo.BRIDGE_FILE}."))
 
 
 @app.command()

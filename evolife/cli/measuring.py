@@ -83,6 +83,7 @@ def set_up(common: Common) -> Setup:
         manner=Manner.model_validate(shares),
         guide_model=guide_model,
         seed=common.seed,
+        camera=common.camera.value,
     )
 
 

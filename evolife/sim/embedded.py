@@ -16,6 +16,7 @@ from evolife.motion.service import MotionService
 from evolife.perception.frame import no_detector
 from evolife.perception.service import Keyframe, PerceptionService
 from evolife.ports import STEP_SPEED, Ending, Person
+from evolife.sim.camera import MAST, Camera
 from evolife.sim.driver import PERIOD, Behaviour, Code, Driver
 from evolife.sim.person import SimulatedPerson
 from evolife.sim.simulator import Simulator
@@ -64,10 +65,11 @@ class EmbeddedRobot:
         config: Config,
         person: Callable[[Simulator], Person] = SimulatedPerson,
         woke_at: float | None = None,
+        camera: Camera = MAST,
     ) -> None:
         """With `woke_at`, a Unix time, the calendar runs on from then by the simulator's clock."""
         with ExitStack() as stack:
-            self.simulator = simulator = Simulator(world)
+            self.simulator = simulator = Simulator(world, camera)
             stack.callback(simulator.close)
             self.person = person(simulator)
             waypoints = WaypointsService(simulator, config.robot)

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from skimage.graph import MCP_Geometric
 
+from evolife.errors import InputError
 from evolife.geometry import Array, Pose, heading, norm
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.grid import Grid
@@ -69,6 +70,10 @@ class FloorPlan:
         near = [way for way in shut if way.pose.distance_to(point) < way.door.width + 1]
         touches = any(way.leaf.distance(shapely.Point(point)) < ROBOT_RADIUS for way in near)
         return not touches and bool(shapely.contains_xy(self.standing_room, *point))
+
+    def check_start(self) -> None:
+        if not self.fits(self.world.start.pose.xy, self.shut_at_first):
+            raise InputError(f"The robot does not fit at its start, {list(self.world.start.at)}.")
 
     def nearest_free(self, point: Array) -> Array:
         roomy = self.standing_room.buffer(-0.07)

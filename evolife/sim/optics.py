@@ -6,12 +6,10 @@ import numpy as np
 
 from evolife import native
 from evolife.geometry import Array, Pose, norm
-from evolife.perception.frame import MAX_DEPTH, Detection, Lens
+from evolife.perception.frame import MAX_DEPTH, Detection
+from evolife.sim.camera import HEIGHT, WIDTH, Camera
 from evolife.sim.scene import Scene
 
-WIDTH, HEIGHT = 320, 240
-LENS = Lens(WIDTH / 2, WIDTH / 2, (WIDTH - 1) / 2, (HEIGHT - 1) / 2)  # 90 degrees wide
-CAMERA_MOUNT = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 1.1], [0, 0, 0, 1.0]])
 NEAR, FAR = 0.05, 100.0
 LEAST_PIXELS = 25
 READING_DISTANCE = 3.5
@@ -24,7 +22,8 @@ LIDAR_ANGLES = np.linspace(-math.pi, math.pi, 360, endpoint=False)
 
 
 class Optics:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, camera: Camera) -> None:
+        self._camera = camera
         self._mujoco = mujoco = native.load("mujoco")
         self._model, self._labels = scene.model, scene.labels
         self._data, self._glass = mujoco.MjData(self._model), self._model.body("glass")
@@ -61,7 +60,7 @@ class Optics:
 
     def capture(self, pose: Pose) -> tuple[Array, Array, list[Detection]]:
         """Colour, depth, and what the `labels` detector reports."""
-        camera = pose.matrix @ CAMERA_MOUNT
+        camera = pose.matrix @ self._camera.mount
         self._gl.make_current()
         self._aim(camera)
         rgb, _ = self._render(segmented=False)
@@ -92,7 +91,7 @@ class Optics:
         return ranges, normals
 
     def _aim(self, camera: Array) -> None:
-        top = NEAR * HEIGHT / 2 / LENS.fy
+        top = NEAR * HEIGHT / 2 / self._camera.lens.fy
         for eye in self._drawn.camera:
             eye.pos, eye.forward, eye.up = camera[:3, 3], camera[:3, 2], -camera[:3, 1]
             eye.frustum_near, eye.frustum_far, eye.frustum_center = NEAR, FAR, 0

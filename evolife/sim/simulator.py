@@ -3,13 +3,14 @@
 import numpy as np
 import shapely
 
-from evolife.errors import Failure, InputError
+from evolife.errors import Failure
 from evolife.geometry import Array, Pose
 from evolife.mapping.grid import Grid
 from evolife.mapping.scan import Scan
 from evolife.perception.frame import Detection, Frame
+from evolife.sim.camera import MAST, Camera
 from evolife.sim.floorplan import ROBOT_RADIUS, Doorway, FloorPlan
-from evolife.sim.optics import CAMERA_MOUNT, LENS, LIDAR_ANGLES, LIDAR_RANGE, Optics
+from evolife.sim.optics import LIDAR_ANGLES, LIDAR_RANGE, Optics
 from evolife.sim.scene import Scene
 from evolife.sim.world import World
 
@@ -19,19 +20,18 @@ MAP_EVERY = 0.25  # metres
 
 
 class Simulator:
-    def __init__(self, world: World) -> None:
-        self.plan = FloorPlan(world)
+    def __init__(self, world: World, camera: Camera = MAST) -> None:
+        self.plan, self.camera = FloorPlan(world), camera
         self.true_pose = world.start.pose
         self.shut = self.plan.shut_at_first
-        if not self.plan.fits(self.true_pose.xy, self.shut):
-            raise InputError(f"The robot does not fit at its start, {list(world.start.at)}.")
+        self.plan.check_start()
         self.time = self.driven = 0.0
         self._odom = Pose()
         self._to_map = self.true_pose.inverse()
         self._track = [self.true_pose.xy]
         self._noise = np.random.default_rng(0)
         self._grid = Grid.around(np.zeros((1, 2)), 1.0)
-        self._optics = Optics(Scene(self.plan))
+        self._optics = Optics(Scene(self.plan), camera)
         self._mapped_at = self.true_pose.xy
         # What the sensors show is kept until the robot or a door moves.
         self._map: Grid | None = None
@@ -48,14 +48,19 @@ class Simulator:
             return
         moved = self.true_pose @ half_turn @ Pose(distance) @ half_turn
         if not distance or self.plan.fits(moved.xy, self.shut):
-            self.true_pose, self.driven = moved, self.driven + abs(distance)
+            self.driven += abs(distance)
+            self.follow(moved)
         else:
-            self.true_pose = Pose.at(self.true_pose.xy, moved.yaw)
-        self._ranges = self._view = None
-        if self.true_pose.distance_to(self._track[-1]) > 1e-6:
-            self._track.append(self.true_pose.xy)
+            self.follow(Pose.at(self.true_pose.xy, moved.yaw))
         if self.true_pose.distance_to(self._mapped_at) >= MAP_EVERY:
             self._extend_map()
+
+    def follow(self, true_pose: Pose) -> None:
+        """The robot has driven there, whether by `step` or in another simulator."""
+        self.true_pose = true_pose
+        self._ranges = self._view = None
+        if true_pose.distance_to(self._track[-1]) > 1e-6:
+            self._track.append(true_pose.xy)
 
     def set_door(self, doorway: Doorway, shut: bool) -> None:
         if shut and doorway.leaf.distance(shapely.Point(self.true_pose.xy)) < ROBOT_RADIUS:
@@ -117,9 +122,9 @@ class Simulator:
 
     def frame(self) -> Frame:
         pose, (rgb, depth, _) = self.pose(), self._look()
-        return Frame(self.time, rgb, depth, LENS, pose.matrix @ CAMERA_MOUNT, pose)
+        return Frame(self.time, rgb, depth, self.camera.lens, pose.matrix @ self.camera.mount, pose)
 
-    def labels(self, frame: Frame) -> list[Detection]:
+    def labels(self, frame: Frame | None = None) -> list[Detection]:
         """The `labels` detector, for the frame that was just taken."""
         return self._look()[2]
 

@@ -1,7 +1,9 @@
 from commands import evolife
+from lifecycle_msgs.srv import GetState
 from worlds import flat
 
-from standalone.launcher import NAV2, launch
+from standalone.launcher import launch
+from standalone.programs import NAV2
 
 WRONG = """
 /**:
@@ -24,6 +26,7 @@ def test_the_doctor_passes_a_good_robot_and_names_each_fix_for_a_bad_one(config,
     (tmp_path / "notes.txt").write_text("Not a memory, but somebody's notes.")
     with launch(flat(), config(), tmp_path, 1, names=["sim", NAV2]) as running:
         assert doctor("--use-sim-time", "--model", "m", "--base-url", model.url) == (0, {})
+        running.node.create_service(GetState, "bt_navigator/get_state", lambda _, unknown: unknown)
         status, failures = doctor("--params", "wrong.yaml")
         _, elsewhere = doctor("--namespace", "other", "--use-sim-time")
     assert status == 1
@@ -33,6 +36,7 @@ def test_the_doctor_passes_a_good_robot_and_names_each_fix_for_a_bad_one(config,
         "lidar": "topics.scan to one of /scan",
         "odom": "not nav_msgs/msg/OccupancyGrid",
         "TF": "robot.base_frame",
+        "Nav2": "bt_navigator is not active",
         "Memory": "not an EvoLife memory",
     }.items():
         assert fix in failures[name]

@@ -9,7 +9,12 @@ from pathlib import Path
 import pytest
 from commands import interruptible
 from geometry_msgs.msg import PoseArray
-from scenarios import assert_stands_still, wait_for_motion
+from scenarios import (
+    assert_stands_still,
+    halt_and_release,
+    refuse_cancel_and_finish_tasks,
+    wait_for_motion,
+)
 from worlds import FLAT, ROOT, flat
 
 from evolife.cancel import Cancel
@@ -72,24 +77,8 @@ def test_no_process_outlives_the_demo(tmp_path, ending):
 
 def test_tasks_are_refused_cancelled_and_ended_by_shutdown(start):
     running, stage = start()
-    with pytest.raises(Failure, match="task is empty"):
-        stage.task.run(" ", cancel=Cancel())
-
-    stage.task.send(Task.Goal(text="Find the plant")).cancel()
-    assert_stands_still(stage)
-
-    goal = stage.task.send(Task.Goal(text="Find the plant"))
-    wait_for_motion(stage)
-    with pytest.raises(Failure, match="busy"):
-        stage.task.run("Find the bed", cancel=Cancel())
-    goal.cancel()
-    assert goal.result.result().result.result.status == "cancelled"
-    assert_stands_still(stage)
-
-    decisions = []
-    outcome = stage.task.run("Go to the desk", cancel=Cancel(), report=decisions.append)
-    assert outcome.status == "success"
-    wait_until(lambda: len(decisions) == outcome.decisions, "feedback for each decision", 5)
+    refuse_cancel_and_finish_tasks(stage)
+    halt_and_release(running.node, stage)
 
     stage.simulator.take_track()
     stage.task.send(Task.Goal(text="Find the plant"))

@@ -14,7 +14,8 @@ from evolife.geometry import Pose
 from evolife_ros.calls import ActionCall
 from evolife_ros.convert import pose_message
 from evolife_ros.sensors import RosSensors
-from standalone.launcher import NAV2, launch
+from standalone.launcher import launch
+from standalone.programs import NAV2
 
 # The map frame is the world's, and a sealed booth stands in a hall.
 HALL = """

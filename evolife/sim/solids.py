@@ -1,0 +1,111 @@
+"""The boxes that a floor plan is built from, in any simulator."""
+
+import colorsys
+import math
+import zlib
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+from PIL import ImageColor
+
+from evolife.geometry import Array, Pose, heading, norm
+from evolife.sim.floorplan import WALL, Doorway, FloorPlan
+from evolife.sim.world import Object
+
+CEILING = 2.6
+DOOR_HEIGHT = 2.1
+SIGN_SIZE = (0.5, 0.2)
+SIGN_HEIGHT = 1.45
+Colour = tuple[float, float, float, float]
+WHITE: Colour = (1, 1, 1, 1)
+WOOD: Colour = (0.55, 0.35, 0.2, 1)
+FRAME: Colour = (0.3, 0.3, 0.33, 1)
+WALL_COLOURS: dict[str, Colour] = {
+    "solid": (0.88, 0.86, 0.8, 1),
+    "frosted": (0.7, 0.85, 0.92, 0.6),
+    "glass": (0.5, 0.78, 0.92, 0.2),
+}
+
+
+@dataclass(frozen=True)
+class Box:
+    pose: Pose
+    size: tuple[float, float, float]
+    base: float  # the height of its underside
+    colour: Colour = WHITE
+
+    @property
+    def centre(self) -> tuple[float, float, float]:
+        return self.pose.x, self.pose.y, self.base + self.size[2] / 2
+
+
+def floor_and_ceiling(plan: FloorPlan) -> tuple[Box, Box]:
+    left, bottom, right, top = plan.floor.bounds
+    middle = Pose((left + right) / 2, (bottom + top) / 2)
+    size = (right - left + 1, top - bottom + 1, 0.1)
+    return Box(middle, size, -0.1), Box(middle, size, CEILING)
+
+
+def walls(plan: FloorPlan, kind: str) -> list[Box]:
+    return [
+        Box(
+            Pose.at((start + end) / 2, heading(end - start)),
+            (float(norm(end - start)) + WALL, WALL, CEILING),
+            0,
+            WALL_COLOURS[kind],
+        )
+        for start, end in plan.walls_of[kind]
+    ]
+
+
+def above(doorway: Doorway) -> list[Box]:
+    pose, width = doorway.pose, doorway.door.width
+    return [
+        Box(pose, (width, WALL, CEILING - DOOR_HEIGHT), DOOR_HEIGHT, WALL_COLOURS["solid"]),
+        Box(pose, (width, WALL + 0.02, 0.08), DOOR_HEIGHT - 0.001, FRAME),
+    ]
+
+
+def leaf(doorway: Doorway) -> Box:
+    return Box(doorway.pose, (doorway.door.width, WALL / 2, DOOR_HEIGHT), 0, WOOD)
+
+
+def furniture(thing: Object) -> Box:
+    pose = Pose(*thing.at, math.radians(thing.heading))
+    return Box(pose, thing.size, thing.base, _colour(thing.kind))
+
+
+def sign(doorway: Doorway, plan: FloorPlan) -> Box:
+    """Outside the room, on whichever side of the door has more of the room's wall.
+
+    It is given lying flat. Stood up, its z face looks along its pose's y.
+    """
+    offset = doorway.door.width / 2 + SIGN_SIZE[0] / 2 + 0.05
+
+    def room_behind(side: int) -> float:
+        behind = shapely.Point(doorway.pose.apply([side * offset, -0.9])).buffer(0.8)
+        return behind.intersection(doorway.room.footprint).intersection(plan.open_floor).area
+
+    pose = doorway.pose @ Pose(max((1, -1), key=room_behind) * offset, WALL / 2 + 0.005)
+    return Box(pose, (*SIGN_SIZE, 0.01), SIGN_HEIGHT)
+
+
+def lettering(text: str) -> Array:
+    font = cv2.FONT_HERSHEY_DUPLEX
+    (width, height), _ = cv2.getTextSize(text, font, 2, 4)
+    across = max(width + 30, 200)
+    image = np.full((across * 2 // 5, across, 3), (25, 55, 120), np.uint8)
+    corner = ((across - width) // 2, (len(image) + height) // 2)
+    cv2.putText(image, text, corner, font, 2, (255, 255, 255), 4, cv2.LINE_AA)
+    return cv2.resize(image, (256, 128), interpolation=cv2.INTER_AREA)
+
+
+def _colour(kind: str) -> Colour:
+    """A "red mug" is red, or a model would doubt its eyes."""
+    if (first := kind.partition(" ")[0]) != kind and first in ImageColor.colormap:
+        red, green, blue = ImageColor.getrgb(first)[:3]
+        return red / 255, green / 255, blue / 255, 1
+    hue = zlib.crc32(kind.encode()) % 360 / 360
+    return (*colorsys.hsv_to_rgb(hue, 0.45, 0.75), 1)
