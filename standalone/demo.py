@@ -26,7 +26,7 @@ from standalone.launcher import launch
 from standalone.programs import EMBEDDED, IN_GAZEBO
 
 Speed = Annotated[
-    float | None, typer.Option(min=0.1, help="Simulated seconds a real second: 4, or 1 in Gazebo.")
+    float | None, typer.Option(min=0.1, help="Against real time: 4, or 1 in Gazebo.")
 ]
 
 

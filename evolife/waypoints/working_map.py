@@ -6,19 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from evolife.geometry import Array, Pose, densify, norm
-from evolife.mapping import glass
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.grid import FREE, OCCUPIED, SHUT, UNKNOWN, Grid, dilate, distance_from
 from evolife.mapping.scan import Scan
 from evolife.perception.coverage import LOW, TALL
 from evolife.perception.frame import MAX_DEPTH
 from evolife.perception.service import Keyframe
+from evolife.waypoints.glazing import Glazing
 
 BORDER = 2.0  # unknown floor kept around the maps, so that a goal just beyond them has a route
 BLIND_SPOT = 1.3  # the floor this near is below the camera's view, and counts as looked at
 CLOSE_LOOK = 2.5
 BARRIER_WIDTH = 2.0
-GOES_ON = 0.6
 NEVER = -1.0
 
 
@@ -40,7 +39,7 @@ class WorkingMap:
     def __init__(self, radius: float) -> None:
         self._radius = radius
         self.barriers: list[Pose] = []  # remembered, each with x running through it
-        self.panes: list[Pose] = []  # of glass, likewise
+        self.glazing = Glazing()
         self.keep_out: Grid | None = None
         self._layout: Grid | None = None
         self._remembered: Grid | None = None
@@ -126,15 +125,9 @@ class WorkingMap:
 
     def _glaze(self, grid: Grid, scan: Scan, barred: Array) -> None:
         """Glass is tried where no other way is known, like a locked door: it may be a door."""
-        if not self.panes:
+        if not self.glazing.panes:
             return
-        panes = np.zeros(grid.cells.shape, bool)
-        # Beside the robot it is taken to go on, or routes would try round each new inch of it.
-        going_on = [g for g in glass.glints(scan) if min(glass.offsets(g, self.panes)) < GOES_ON]
-        for poses, half in ((self.panes, glass.HALF_PANE), (going_on, GOES_ON)):
-            line = np.outer(np.arange(-half, half, grid.resolution / 2), [0, 1])
-            for pose in poses:
-                panes[grid.index(pose.apply(line))] = True
+        panes = self.glazing.cells(grid, scan)
         grid.cells[panes] = OCCUPIED
         barred |= dilate(panes, math.ceil(self._radius / grid.resolution) + 1)
 

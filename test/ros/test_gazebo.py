@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from rclpy.parameter import Parameter
 from worlds import ROOT, flat
 
 from evolife.config import Config
@@ -24,7 +25,7 @@ def test_gazebo_shows_what_the_embedded_simulator_does_and_its_door_shuts(tmp_pa
     world = flat((7.8, 6.4, -90))
     embedded = Simulator(world)
     with launch(world, Config(), tmp_path, 1, [GAZEBO, BRIDGE, SLAM, graph.TWIN]) as running:
-        running.node.config = Config()
+        running.node.set_parameters([Parameter("use_sim_time", value=True)])
         sensors = RosSensors(running.node, (*CAMERA, "labels", "scan"))
         twin = remote(running.node, graph.SIMULATOR, interfaces.SIMULATOR)
         for shut in (True, False):

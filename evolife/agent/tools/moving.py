@@ -26,6 +26,7 @@ TURN = math.radians(30)
 FLOOR_TOLERANCE = 0.15
 SHIFTED = 0.3
 MOST_APPROACHES = 3
+DETOUR = 2.0
 SETBACKS = {
     "blocked": "The way to {} is blocked just ahead, perhaps by a shut door. Ask a person to "
     "clear it, and try again: if it is still shut, you will be taken round by any other way.",
@@ -45,8 +46,9 @@ def navigate_candidate(
         raise Failure("not_found", f"{candidate} is not a current candidate. Those are: {current}.")
     chosen = work.candidates[candidate]
     if at_most is None or at_most >= chosen.distance:
-        return _drive_to_point(work, chosen.point, candidate)
-    return _drive_to_point(work, along(chosen.route, at_most), f"a spot on the way to {candidate}")
+        return _drive_to_point(work, chosen.point, chosen.distance, candidate)
+    name = f"a spot on the way to {candidate}"
+    return _drive_to_point(work, along(chosen.route, at_most), at_most, name)
 
 
 def step(
@@ -86,7 +88,7 @@ def navigate_pixel(work: Workspace, picture: PictureId, x: float, y: float) -> R
     spot = np.median(points, axis=0)
     if abs(spot[2]) > FLOOR_TOLERANCE:
         raise Failure("invalid", f"That pixel is {spot[2]:.1f} m above the floor. Pick the floor.")
-    return _drive_to_point(work, spot[:2], "that spot")
+    return _drive_to_point(work, spot[:2], work.pose.distance_to(spot), "that spot")
 
 
 def navigate_object(work: Workspace, object: ObjectId) -> Result:
@@ -139,15 +141,19 @@ def _drive_to_saved(
     return replace(move, status="unreachable", driven=driven), pose
 
 
-def _drive_to_point(work: Workspace, point: Array, name: str) -> Result:
-    before = work.pose
-    move = _drive(work, Goal(point[None]), "exploring", work.sought)
+def _drive_to_point(work: Workspace, point: Array, expected: float, name: str) -> Result:
+    """A spot to explore from is not worth a long way round, as when it lies behind glass."""
+    before, worth = work.pose, 1.5 * expected + DETOUR
+    move = _drive(work, Goal(point[None]), "exploring", work.sought, worth)
+    if move.status == "out_of_distance" and work.driven < work.config.budget.metres:
+        text = f"You drove {move.driven:.1f} m and stopped: {name} is a long way round."
+        return replace(work.observe(f"{text} {turned(before, move.pose)}"), status="unreachable")
     text = _account(move, before, name, work.pose.distance_to(point))
     return replace(work.observe(text), status=move.status)
 
 
-def _drive(work: Workspace, goal: Goal, action: str, subject: str) -> Move:
-    memory, limit = work.services.memory, work.config.budget.metres - work.driven
+def _drive(work: Workspace, goal: Goal, action: str, subject: str, most: float = math.inf) -> Move:
+    memory, limit = work.services.memory, min(work.config.budget.metres - work.driven, most)
     move = work.moved(work.services.motion.go_to(goal, limit, work.cancel))
     work.cancel.check()
     memory.record(Event("action", subject, action, move.status, move.pose))
