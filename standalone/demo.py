@@ -25,9 +25,7 @@ from evolife_ros.node import Node
 from standalone.launcher import launch
 from standalone.programs import EMBEDDED, IN_GAZEBO
 
-Speed = Annotated[
-    float | None, typer.Option(min=0.1, help="Against real time: 4, or 1 in Gazebo.")
-]
+Speed = Annotated[float | None, typer.Option(min=0.1, help="Against real time: 4, or 1 in Gazebo.")]
 
 
 class RosStage:

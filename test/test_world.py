@@ -1,8 +1,11 @@
 import json
 import math
+from xml.etree import ElementTree
 
 import pytest
 import shapely
+import yaml
+from commands import assert_one_message, evolife
 from worlds import FLAT, flat, shared
 
 from evolife.bench.story import load_story, shipped
@@ -101,3 +104,19 @@ def test_a_story_is_checked_before_it_runs(tmp_path, task, cause):
     (tmp_path / "story.yaml").write_text(f"visits: [{{world: flat.yaml, tasks: [{task}]}}]")
     with pytest.raises(InputError, match=cause):
         load_story(tmp_path / "story.yaml")
+
+
+def test_a_world_is_exported_to_gazebo_with_its_words_as_pictures_only(tmp_path):
+    (tmp_path / "flat.yaml").write_text(FLAT.replace("sign: Study", "sign: '<R&D>'"))
+    assert evolife("sdf", "flat.yaml", "out", cwd=tmp_path).returncode == 0
+    world = ElementTree.parse(tmp_path / "out/world.sdf").find("world")
+    names = [model.get("name") for model in world.findall("model")]
+    assert names == ["building", "door_0", "door_1", "robot"]
+    assert [(tmp_path / "out" / one.text).exists() for one in world.iter("albedo_map")] == [
+        True
+    ] * 2
+    bridged = yaml.safe_load((tmp_path / "out/bridge.yaml").read_text())
+    topics = tuple(one.text for one in world.iter() if one.tag.endswith("topic"))
+    unknown = [one for one in bridged if not one["gz_topic_name"].startswith(topics)]
+    assert [one["gz_topic_name"] for one in unknown] == ["/clock"]
+    assert_one_message(evolife("sdf", "flat.yaml", "out", cwd=tmp_path), "not empty")

@@ -22,7 +22,9 @@ class Glazing:
     def cells(self, grid: Grid, scan: Scan) -> Array:
         self._suppose(scan)
         cells = np.zeros(grid.cells.shape, bool)
-        line = np.outer(np.arange(-1, 1, grid.resolution / 2 / glass.HALF_PANE), [0, glass.HALF_PANE])
+        line = np.outer(
+            np.arange(-1, 1, grid.resolution / 2 / glass.HALF_PANE), [0, glass.HALF_PANE]
+        )
         for pane in (*self.panes, *self._supposed):
             points = pane.apply(line)
             cells[grid.index(points[grid.contains(points)])] = True
