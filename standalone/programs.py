@@ -20,15 +20,16 @@ GAZEBO_PREFIX = HERE.parent / ".gazebo"
 
 def command(name: str, folder: Path) -> list[str | Path]:
     # The partition keeps two runs on one machine apart, as the ROS domain does.
-    gazebo = [HERE / "gazebo-env", "env", f"GZ_PARTITION=evolife-{os.getpid()}-{folder.name}"]
+    partition = f"GZ_PARTITION=evolife-{os.getpid()}-{folder.name}"
+    gazebo = [str(HERE / "gazebo-env"), "env", partition]
     if name == GAZEBO:
-        server = ["gz", "sim", "-s", "-r", "--headless-rendering", folder / WORLD_FILE]
-        return ["env", "-u", "LD_LIBRARY_PATH", *gazebo, *server]
+        server = ["gz", "sim", "-s", "-r", "--headless-rendering"]
+        return ["env", "-u", "LD_LIBRARY_PATH", *gazebo, *server, folder / WORLD_FILE]
     if name == BRIDGE:
         own = sysconfig.get_path("purelib", "posix_prefix", {"base": GAZEBO_PREFIX})
         path = os.pathsep.join([own, os.environ["PYTHONPATH"], sysconfig.get_path("purelib")])
         script = HERE / "gazebo_bridge.py"
         return [*gazebo, f"PYTHONPATH={path}", "python", "-P", script, folder / BRIDGE_FILE]
-    executable = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, EXECUTABLE)
+    executable = f"{get_package_prefix(PACKAGE)}/lib/{PACKAGE}/{EXECUTABLE}"
     program = ["-m", STAND_INS[name]] if name in STAND_INS else [executable, name]
     return [sys.executable, *program, "--ros-args", "--params-file", folder / "parameters.yaml"]

@@ -51,7 +51,7 @@ def confirmed(scan: Scan, earlier: Sequence[Pose], known: Sequence[Pose]) -> lis
     panes: list[Pose] = []
     for glint in glints(scan):
         apart = offsets(glint, earlier)
-        near = np.flatnonzero((apart > HALF_PANE) & (apart < NEIGHBOURS))
+        near = np.flatnonzero((apart > HALF_PANE) & (apart < NEIGHBOURS)).tolist()
         left_behind = [earlier[n] for n in near if sees_through(scan, earlier[n].xy)]
         if left_behind or (offsets(glint, known) < NEIGHBOURS).any():
             for pane in (glint, *left_behind):
