@@ -24,10 +24,9 @@ services:
       context: ..
       dockerfile: docker/Dockerfile
       args: {SKIP_KEYS: ros_gz_bridge ros_gz_sim slam_toolbox}
-    # DDS finds the robot's nodes over the host's network, and reads their shared memory.
     network_mode: host
-    ipc: host
-    environment: [OPENAI_API_KEY, ROS_DOMAIN_ID]
+    # Not shared memory: the robot's own nodes could not open what root has made.
+    environment: [OPENAI_API_KEY, ROS_DOMAIN_ID, FASTDDS_BUILTIN_TRANSPORTS=UDPv4]
     volumes:
       - robot:/root/.evolife
       - ${EVOLIFE_PARAMS:-../config/evolife.yaml}:/robot.yaml:ro

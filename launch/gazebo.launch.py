@@ -1,6 +1,7 @@
 """The six nodes, Gazebo Harmonic, ros_gz_bridge, slam_toolbox and Nav2."""
 
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -17,8 +18,6 @@ from launch.substitutions import PathJoinSubstitution
 from launch_ros.actions import Node, SetRemap
 from launch_ros.substitutions import FindPackageShare
 
-from evolife.sim import gazebo
-from evolife.sim.loading import load_world
 from evolife_ros.graph import TWIN
 from evolife_ros.launching import flag, node, remappings, shared, text
 from evolife_ros.launching_sim import SIMULATED_TIME, describe_simulation
@@ -28,7 +27,9 @@ from launch import LaunchContext, LaunchDescription
 def robot(context: LaunchContext) -> list[object]:
     given, scratch = context.launch_configurations, tempfile.TemporaryDirectory(prefix="evolife-")
     folder = Path(scratch.name)
-    gazebo.export(load_world(Path(given["world"])), folder, float(given["speed"]))
+    # A command, because ros2 runs on the system's Python, which lacks our pip dependencies.
+    export = ["evolife", "sdf", "--speed", given["speed"], "--", given["world"], scratch.name]
+    subprocess.run(export, check=True)
     apart = {"GZ_IP": "127.0.0.1", "GZ_PARTITION": os.environ.get("GZ_PARTITION", folder.name)}
     window = [] if flag(context, "gui") else ["-s", "--headless-rendering"]
     slam = IncludeLaunchDescription(
@@ -39,7 +40,7 @@ def robot(context: LaunchContext) -> list[object]:
     )
     return [
         ExecuteProcess(
-            cmd=["gz", "sim", "-r", *window, str(folder / gazebo.WORLD_FILE)],
+            cmd=["gz", "sim", "-r", *window, str(folder / "world.sdf")],
             additional_env=apart,
             output="screen",
             on_exit=Shutdown(),
@@ -47,7 +48,7 @@ def robot(context: LaunchContext) -> list[object]:
         Node(
             package="ros_gz_bridge",
             executable="parameter_bridge",
-            parameters=[{"config_file": str(folder / gazebo.BRIDGE_FILE)}],
+            parameters=[{"config_file": str(folder / "bridge.yaml")}],
             additional_env=apart,
             output="screen",
         ),

@@ -7,6 +7,8 @@ from worlds import Says, flat, shared
 
 from evolife.cancel import Cancel
 from evolife.geometry import length
+from evolife.sim.camera import CAMERAS
+from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.loading import load_world
 
 
@@ -147,3 +149,11 @@ def test_it_finds_the_toilet_in_a_procthor_house(wake):
     robot = wake(load_world(shared("houses/house_03.json")))
     assert robot.agent.run("Find the toilet.").status == "success"
     assert reached(robot, "toilet")
+
+
+def test_a_low_camera_does_not_take_the_desk_under_its_goal_for_a_wall(config):
+    world = flat((3.5, 3.5, 225))
+    with EmbeddedRobot(world, config(ask_people=False), camera=CAMERAS["turtlebot4"]) as robot:
+        assert robot.agent.run("Find the laptop").status == "success"
+        here = robot.simulator.true_pose.xy[None]
+        assert robot.simulator.plan.arrived(here, world.named("laptop"))

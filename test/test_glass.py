@@ -1,7 +1,9 @@
+import json
 from contextlib import closing
 
 import numpy as np
 import pytest
+from commands import evolife
 from worlds import world_of
 
 from evolife.geometry import Pose, length
@@ -33,6 +35,11 @@ def glazed(robot):
     return [(grid.cells[grid.span(spot, 0.15)] == OCCUPIED).any() for spot in spots]
 
 
+def listed(folder):
+    done = evolife("memory", "list", "--memory", folder / "memory.db", "--json")
+    return [one for one in json.loads(done.stdout)[0]["entries"] if one["what"] == "Glass"]
+
+
 def drive(robot, task):
     robot.simulator.take_track()
     assert robot.agent.run(task).status == "success"
@@ -51,7 +58,7 @@ def test_clear_glass_is_solid_and_nearly_invisible(walls, beams):
         assert simulator.true_pose.y < 2.3
 
 
-def test_glass_is_remembered_until_it_is_taken_away(wake):
+def test_glass_is_remembered_until_it_is_taken_away(wake, tmp_path):
     robot = wake(showroom())
     first = drive(robot, "Go to the sofa")
     assert first[-1][1] > 2.6 and not robot.services.memory.recall(Query("glass")).events
@@ -59,7 +66,7 @@ def test_glass_is_remembered_until_it_is_taken_away(wake):
 
     robot = wake(showroom())
     second = drive(robot, "Go to the sofa")
-    assert all(glazed(robot))
+    assert all(glazed(robot)) and listed(tmp_path)
     assert length(second) < min(length(first), 10)
 
     robot = wake(showroom("none"))
@@ -67,13 +74,15 @@ def test_glass_is_remembered_until_it_is_taken_away(wake):
     assert not any(glazed(robot))
 
 
-def test_a_row_of_posts_is_not_taken_for_glass(wake):
+def test_posts_are_not_taken_for_glass_even_when_slam_jumps(wake, tmp_path):
     world = showroom("none")
     post = world.objects[1].model_copy(update={"kind": "post", "size": (0.06, 0.06, 1.0)})
     world.objects += [post.model_copy(update={"at": (x, 2.5)}) for x in (2, 3, 4, 5, 6)]
     robot = wake(world)
+    robot.services.perception.look()
+    to_post = world.start.pose.bearing_to(np.array([6, 2.5]))
+    robot.simulator.correct_slam(Pose.at(Pose(yaw=to_post).apply([0, 0.16])))
+    robot.services.perception.look()
+    assert listed(tmp_path) == []
     drive(robot, "Go to the bin")
-    grid = robot.services.waypoints.overview().grid
-    for x in (2.5, 3.5, 4.5, 5.5):
-        between = (world.start.pose.inverse() @ Pose(x, 2.5)).xy
-        assert not (grid.cells[grid.span(between, 0.25)] == OCCUPIED).any()
+    assert listed(tmp_path) == []

@@ -22,7 +22,7 @@ from evolife.memory.meaning import load_meaning
 from evolife.memory.recall import recall
 from evolife.memory.records import Query, Recollection
 from evolife.memory.rules import rules
-from evolife.memory.schema import PlaceRow
+from evolife.memory.schema import EventRow, PlaceRow
 
 Record = dict[str, Any]
 COLUMNS = ("id", "what", "x", "y", "when", "certainty")
@@ -39,6 +39,8 @@ def show_sites(archive: Archive, name: str | None, as_json: bool) -> None:
                 entries.append(
                     _entry("", f"Keep out of {zone.name}: {corners}", None, zone.seen_at, 1)
                 )
+            for pane in site.rows(EventRow, EventRow.kind == "glass"):
+                entries.append(_entry(f"E{pane.id}", "Glass", pane.pose.xy, pane.at, 1))
             held = {"site": row.name, "when": _date(row.seen_at), "counts": counts(site)}
             shown.append(held | {"entries": entries})
     if as_json:

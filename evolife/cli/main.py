@@ -51,6 +51,7 @@ def demo(
 def sdf(
     world: Annotated[Path, Argument(help="A world file or a ProcTHOR house.")],
     out: Annotated[Path, Argument(help="A new or empty folder.")],
+    speed: Annotated[float, Option(min=0.1, max=100, help="Against real time.")] = 1.0,
 ) -> None:
     """Export a world and a robot to Gazebo, with the topics for ros_gz_bridge."""
     from evolife.cli.running import check_folder
@@ -63,7 +64,7 @@ def sdf(
         check_folder(out)
         if any(out.iterdir()):
             raise InputError(f"{out} is not empty.")
-        gazebo.export(loaded, out)
+        gazebo.export(loaded, out, speed)
         print(plain(f"Wrote {out / gazebo.WORLD_FILE} and {out / gazebo.BRIDGE_FILE}."))
 
 

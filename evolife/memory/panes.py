@@ -19,23 +19,34 @@ RECENT_SCANS = 6
 class Panes:
     def __init__(self, announce: Callable[[list[Pose]], None]) -> None:
         self._announce = announce
+        # In the odom frame, or a post would seem to move whenever SLAM corrects itself.
         self._glints: deque[list[Pose]] = deque(maxlen=RECENT_SCANS)
         self._announced: list[Pose] = []
+        self._checked: set[int] = set()
 
-    def update(self, site: Site, scan: Scan) -> None:
+    def update(self, site: Site, scan: Scan, odom: Pose) -> None:
         columns = select(EventRow.id, EventRow.x, EventRow.y, EventRow.yaw)
         rows = site.session.execute(columns.filter_by(site_id=site.id, kind="glass"))
         to_map = site.to_map
         saved = {key: to_map @ Pose(*pose) for key, *pose in rows}
         near = {key: p for key, p in saved.items() if p.distance_to(scan.origin) < 2 * glass.REACH}
-        for key in [key for key, pane in near.items() if glass.is_gone(pane, scan)]:
-            site.session.execute(delete(EventRow).filter_by(id=key))
-            del saved[key], near[key]
-        earlier = [glint for glints in self._glints for glint in glints]
+        for key, pane in list(near.items()):
+            if glass.is_gone(pane, scan) or self._is_copy(key, near):
+                site.session.execute(delete(EventRow).filter_by(id=key))
+                del saved[key], near[key]
+        earlier = [odom @ glint for glints in self._glints for glint in glints]
         found = glass.confirmed(scan, earlier, list(near.values()))
         for pane in found:
             events.record(site, Event("glass", "", "", "", pane))
-        self._glints.append(glass.glints(scan))
+        self._glints.append([odom.inverse() @ glint for glint in glass.glints(scan)])
         if (panes := [*saved.values(), *found]) != self._announced:
             self._announced = panes
             self._announce(panes)
+
+    def _is_copy(self, key: int, panes: dict[int, Pose]) -> bool:
+        """A pane that is met before its site is recognised is saved a second time."""
+        if key in self._checked:
+            return False
+        self._checked.add(key)
+        older = [pane for other, pane in panes.items() if other < key]
+        return bool((glass.offsets(panes[key], older) < glass.HALF_PANE).any())

@@ -70,6 +70,7 @@ class MemoryService:
             rows = things.note(site, [one for one in keyframe.sightings if one.label != "sign"])
             if not self._where.recognition.doubtful:
                 self._absences.update(site, frame, {row.id for row in rows})
+                self._panes.update(site, scan, self._sensors.odom())
             new_places = [places.read_sign(site, sign, picture) for sign in signs]
             read = [sign.text for sign in signs if sign.text.strip()]
             kept = scenes.consider(site, frame.pose, rows, read, picture)
@@ -78,7 +79,6 @@ class MemoryService:
                 self._where.save_map(site, frame.pose)
                 self._saved = frame
             self._bar(site, scan)
-            self._panes.update(site, scan)
         self._zones.announce()
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:

@@ -20,6 +20,7 @@ CLUSTER_GAP = 0.1
 FLOOR_TOLERANCE = 0.04
 MOST_POINTS = 1500
 CLEAR_SIGHT = 3.5
+OVER_FURNITURE = 1.35  # what hides this height is taken for a wall
 SLACK = 0.05  # how far a second measurement of a surface may stray from the first
 
 Verdict = Literal["present", "gone", "hidden", "walled_off", "out_of_view"]
@@ -148,7 +149,7 @@ def measure_box(frame: Frame, box: Box) -> Body | None:
 def check(frame: Frame, body: Body) -> Verdict:
     """Whether depth still shows a surface where `body` was."""
     nearest = shapely.shortest_line(body.footprint, shapely.Point(frame.pose.xy)).coords[0]
-    over = np.array([[*point, frame.camera[2, 3] + 0.25] for point in (nearest, body.spot[:2])])
+    over = np.array([[*point, OVER_FURNITURE] for point in (nearest, body.spot[:2])])
     if (frame.gap_behind(over) < -2 * SLACK).all():
         return "walled_off"
     if _points_in(frame, body, SLACK / 2) >= 8:

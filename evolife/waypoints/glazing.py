@@ -19,6 +19,12 @@ class Glazing:
         self._supposed: list[Pose] = []
         self._disproved: list[Pose] = []
 
+    def remember(self, panes: list[Pose]) -> None:
+        """Suppositions go with their panes, as when those are forgotten or the frame moves."""
+        self.panes, reach = panes, glass.NEIGHBOURS + max(GOES_ON)
+        for poses in (self._supposed, self._disproved):
+            poses[:] = [pose for pose in poses if (glass.offsets(pose, panes) < reach).any()]
+
     def cells(self, grid: Grid, scan: Scan) -> Array:
         self._suppose(scan)
         cells = np.zeros(grid.cells.shape, bool)

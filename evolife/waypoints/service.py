@@ -64,7 +64,7 @@ class WaypointsService:
         self._map.barriers = barriers
 
     def set_glass(self, panes: list[Pose]) -> None:
-        self._map.glazing.panes = panes
+        self._map.glazing.remember(panes)
 
     def set_keep_out(self, mask: Grid) -> None:
         self._map.keep_out = mask if (mask.cells == OCCUPIED).any() else None

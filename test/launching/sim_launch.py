@@ -54,7 +54,7 @@ class Running(unittest.TestCase):
     def test_tasks_a_halt_and_a_respawn(self, domain, proc_output, proc_info):
         proc_output.assertWaitFor("Managed nodes are active", timeout=120)
         for name in NODES:
-            proc_output.assertWaitFor("Ready.", process=name, timeout=120)
+            proc_output.assertWaitFor("Ready.", process=f"{name}-", timeout=120)
         with client(domain, NAMESPACE) as node:
             stage = RosStage(node)
             scenarios.refuse_cancel_and_finish_tasks(stage)
