@@ -36,7 +36,7 @@ def glazed(robot):
 
 
 def listed(folder):
-    done = evolife("memory", "list", "--memory", folder / "memory.db", "--json")
+    done = evolife("memory", "list", "--memory", "memory.db", "--json", cwd=folder)
     return [one for one in json.loads(done.stdout)[0]["entries"] if one["what"] == "Glass"]
 
 
