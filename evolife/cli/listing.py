@@ -40,7 +40,7 @@ def show_sites(archive: Archive, name: str | None, as_json: bool) -> None:
                     _entry("", f"Keep out of {zone.name}: {corners}", None, zone.seen_at, 1)
                 )
             for pane in site.rows(EventRow, EventRow.kind == "glass"):
-                entries.append(_entry(f"E{pane.id}", "Glass", pane.pose.xy, pane.at, 1))
+                entries.append(_entry(f"E{pane.id}", "Glass", pane.pose.xy, pane.seen_at, 1))
             held = {"site": row.name, "when": _date(row.seen_at), "counts": counts(site)}
             shown.append(held | {"entries": entries})
     if as_json:
