@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from sqlalchemy import select
 
 from evolife.geometry import Array
 from evolife.mapping.grid import Grid
 from evolife.memory import zones
 from evolife.memory.database import Database
+from evolife.memory.schema import ZoneRow
 from evolife.memory.site import Site
 from evolife.memory.sites import find_site
 from evolife.memory.whereabouts import Whereabouts
@@ -32,6 +34,8 @@ class KeepOut:
         with database.transaction(write=False) as session:
             if fixed_site and (row := find_site(session, fixed_site)):
                 on_mask(zones.mask(zones.outlines(Site(session, row.id, 0.0))))
+            elif session.scalar(select(ZoneRow.id).limit(1)) is None:
+                on_mask(zones.mask([]))  # Nav2 warns for as long as it has none
 
     def draw(self, name: str, outline: Array) -> None:
         with self._site(write=True) as site:

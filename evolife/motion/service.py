@@ -135,11 +135,12 @@ class MotionService:
         return Move(status, trip.pose, trip.driven, trip.barriers)
 
     def _drive_to(self, goal: Goal, trip: Trip) -> Status:
-        setbacks, waited = 0, False
+        setbacks, waited, driving = 0, False, False
         while setbacks < MOST_SETBACKS:
             route, began = self._waypoints.route(goal), trip.driven
             ending = trip.follow(route.leg, route.last_leg)
-            if ending is None:
+            replaced, driving = driving, ending is None
+            if driving:
                 continue
             # Nav2 reports success well short of a goal that it cannot reach, so we measure.
             arrived = ending == "arrived" and trip.pose.distance_to(route.leg.xy) <= AT_GOAL
@@ -154,6 +155,8 @@ class MotionService:
                 waited = True
                 for _ in range(round(DOOR_PATIENCE / TICK)):
                     trip.tick()
+            elif replaced and ending == "arrived":
+                continue  # Nav2 keeps to the old leg for up to a second, and may have ended that
             elif not arrived or trip.driven - began < 0.05:
                 setbacks += 1
                 self._learn_from_setback(goal, trip)

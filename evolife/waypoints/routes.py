@@ -18,6 +18,7 @@ BARRIER_COST = 30.0  # crossing a shut door then costs as much as a detour of ab
 LOCKED_COST = 600.0  # and a door that would not open is tried only where no other way is known
 STAND_OFF = 0.5  # from where a barrier would be touched
 SHORTEST_LEG, LONGEST_LEG = 0.6, 2.0
+NEAREST_END = 0.45  # Nav2 would take a much nearer one as reached
 REPLAN_AFTER = 4.0
 STRAYED = 0.5
 SPACING = 0.05
@@ -102,6 +103,8 @@ def _cut(now: Costmap, path: Array, pose: Pose, goal: Goal) -> Route:
     end = int(np.searchsorted(marks, LONGEST_LEG, "right")) - 1
     while marks[end] > SHORTEST_LEG and not _direct(now, path[: end + 1]):
         end -= 2
+    while end < len(path) - 1 and norm(path[end] - path[0]) < NEAREST_END:
+        end += 1
     last = end == len(path) - 1
     ahead = facing if last else path[min(end + 6, len(path) - 1)]
     yaw = heading(ahead - path[end]) if norm(ahead - path[end]) > 0.1 or not last else pose.yaw

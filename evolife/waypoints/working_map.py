@@ -91,6 +91,7 @@ class WorkingMap:
         scan.draw(grid)  # a map is slow to show a door that has just moved, or never does
         # Depth keeps only what the lidar misses, since the lidar is far quicker to clear a cell.
         self._depth[dilate(grid.cells == OCCUPIED)] = 0
+        self._depth[layout.span(robot, self._radius / 2)] = 0  # or a wrong mark would trap it
         forbidden = self._depth.view(bool)
         grid.cells[forbidden] = OCCUPIED
         nearby = grid.span(robot, MAX_DEPTH)

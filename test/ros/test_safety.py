@@ -203,7 +203,7 @@ def test_a_zone_is_published_for_nav2_and_bars_the_way(rig):
     rig.node.create_subscription(OccupancyGrid, info.filter_mask_topic, masks.append, LATCHED)
     side, name = (1, "east") if rig.at[0] < 0 else (-1, "west")
     rig.memory.keep_out("wet", np.array([[4, -3], [9.5, -3], [9.5, 5], [4, 5]]) * (side, 1))
-    wait_until(lambda: masks, "the mask")
+    wait_until(lambda: masks and 100 in masks[-1].data, "the mask")
     inside, outside = grid_of(masks[-1]).at(np.array([[6, 0], [3.85, 0]]) * side)
     assert inside == 100 and outside <= 0
     decisions = []
