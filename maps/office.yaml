@@ -20,7 +20,7 @@ rooms:
   - name: Glass Office
     sign: Glass Office
     box: [10.5, 7.4, 17, 12.6]
-    walls: glass
+    walls: frosted
     doors: [{at: [13, 7.4]}]
   - name: Meeting Room
     sign: Meeting Room
