@@ -68,6 +68,7 @@
 /**/global_costmap:
   ros__parameters:
     update_frequency: 2.0
+    always_send_full_costmap: true
     resolution: 0.05
     robot_radius: 0.18
     track_unknown_space: true
