@@ -6,6 +6,7 @@ EXECUTABLE = "node"  # takes a node's name as its argument
 NODES = ("perception", "waypoints", "motion", "help", "memory", "planner")
 SIMULATOR = "sim"
 TWIN = "twin"  # takes the simulator's name, and does for Gazebo what it cannot
+RESPAWN_DELAY = 2.0  # seconds, by when the others know a node to be quiet
 
 LABELS = "camera/labels"
 PULSE = "pulse"

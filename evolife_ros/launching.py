@@ -10,7 +10,7 @@ from launch_ros.actions import Node, PushRosNamespace
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import FindPackageShare
 
-from evolife_ros.graph import EXECUTABLE, NODES, PACKAGE
+from evolife_ros.graph import EXECUTABLE, NODES, PACKAGE, RESPAWN_DELAY
 
 SETTINGS = {  # an argument that is left empty leaves the parameter file's value
     "planner": ("planner.name", "builtin or llm; llm if a model is given"),
@@ -25,7 +25,6 @@ OTHERS = {
     "nodes": (" ".join(NODES), "Those to start on this computer"),
     "rviz": ("false", "Start RViz too"),
 }
-RESPAWN_DELAY = 2.0
 
 
 def shared(*path: str) -> PathJoinSubstitution:

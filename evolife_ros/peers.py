@@ -12,7 +12,7 @@ from evolife_ros import graph
 from evolife_ros.msg import Pulse
 
 BEAT = 0.2  # seconds
-QUIET = 2.0  # seconds; an idle node sends a pulse in each
+QUIET = 1.5  # seconds; an idle node sends a pulse in each
 DEAD = 10.0  # seconds of silence; a long search can hold a node's threads up
 PULSE_QOS = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)  # never held back
 

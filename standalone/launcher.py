@@ -14,6 +14,7 @@ from evolife.config import Config, settings
 from evolife.errors import InputError
 from evolife.sim import gazebo
 from evolife.sim.world import World
+from evolife_ros.graph import RESPAWN_DELAY
 from evolife_ros.node import Node
 from standalone.domains import client, own_domain
 from standalone.programs import BRIDGE, EMBEDDED, GAZEBO, GAZEBO_PREFIX, command
@@ -32,6 +33,7 @@ class Graph:
     def respawn(self, name: str) -> None:
         """Starts a node that has ended again, as the launch files do."""
         self.processes[name].wait(END_SECONDS)
+        time.sleep(RESPAWN_DELAY)
         self.processes[name] = _start(name, self.folder, self.domain)
         _await_ready({name: self.processes[name]}, self.folder)
 
