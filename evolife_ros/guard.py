@@ -18,6 +18,7 @@ from evolife_ros.sensors import RosSensors
 
 PERCEPTION_SILENCE = 3.0  # seconds
 GRACE = 3.0  # seconds that a move waits for a node or a sensor that is just starting
+DISCOVERY = 12.0  # seconds that DDS may take to bring static TF to a node that has just started
 
 
 class Guard:
@@ -47,8 +48,9 @@ class Guard:
 
     def guarded(self, move: Callable[..., Any]) -> Callable[..., Any]:
         def run(cancel: Cancel, **goal: Any) -> Any:
+            grace = max(GRACE, DISCOVERY - self._node.peers.uptime)
             with suppress(Failure):
-                wait_until(lambda: cancel.due or self.cause() in (None, HALTED), "", GRACE)
+                wait_until(lambda: cancel.due or self.cause() in (None, HALTED), "", grace)
             self._moving = cancel
             try:
                 if cause := self.cause():

@@ -19,7 +19,7 @@ def test_the_office_is_a_whole_floor():
     world = load_world(shipped("office.yaml"))
     assert FloorPlan(world).floor.area >= 600
     assert world.named("625")[0].sign == "Room 625"
-    assert world.named("glass office")[0].walls == "glass"
+    assert world.named("glass office")[0].walls == "frosted"
     assert world.named("elevator")
 
 
