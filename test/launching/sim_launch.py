@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import tempfile
+import time
 import unittest
 from contextlib import ExitStack
 from pathlib import Path
@@ -27,6 +28,7 @@ from standalone.demo import RosStage
 from standalone.domains import client, own_domain
 
 NAMESPACE = "evolife_test"
+DDS_LEASE = 22  # seconds until DDS drops a killed node; till then it can lose other messages
 held = ExitStack()
 
 
@@ -65,10 +67,12 @@ class Running(unittest.TestCase):
             os.kill(proc_info[_process(proc_info, "motion")].pid, signal.SIGKILL)
             assert "motion node died" in scenarios.outcome_of(goal).summary
             scenarios.assert_stands_still(stage, after=2)
+            time.sleep(DDS_LEASE)
 
             stage.shut_door("Room 12")
             stage.brief_person(["bed"], None)
-            assert stage.task.run("Go to the bed", cancel=Cancel()).status == "success"
+            outcome = stage.task.run("Go to the bed", cancel=Cancel())
+            assert outcome.status == "success", outcome
             x, y = stage.take_track()[-1]
             assert 5 < x < 9.5 and y < 4.6
 
