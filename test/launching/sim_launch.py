@@ -28,7 +28,7 @@ from standalone.demo import RosStage
 from standalone.domains import client, own_domain
 
 NAMESPACE = "evolife_test"
-DDS_LEASE = 22  # seconds until DDS drops a killed node; till then it can lose other messages
+DDS_LEASE = 22  # seconds until DDS has dropped a killed node
 held = ExitStack()
 
 
