@@ -46,10 +46,12 @@ def offsets(one: Pose, others: Sequence[Pose]) -> Array:
     return np.where(in_line, abs(along), np.inf)
 
 
-def confirmed(scan: Scan, earlier: Sequence[Pose], known: Sequence[Pose]) -> list[Pose]:
-    """New panes: glints that have followed the robot from `earlier`, or go on from `known`."""
+def confirmed(
+    scan: Scan, now: Sequence[Pose], earlier: Sequence[Pose], known: Sequence[Pose]
+) -> list[Pose]:
+    """New panes: glints of `now` that followed the robot from `earlier`, or go on from `known`."""
     panes: list[Pose] = []
-    for glint in glints(scan):
+    for glint in now:
         apart = offsets(glint, earlier)
         near = np.flatnonzero((apart > HALF_PANE) & (apart < NEIGHBOURS)).tolist()
         left_behind = [earlier[n] for n in near if sees_through(scan, earlier[n].xy)]

@@ -35,10 +35,11 @@ class Panes:
                 site.session.execute(delete(EventRow).filter_by(id=key))
                 del saved[key], near[key]
         earlier = [odom @ glint for glints in self._glints for glint in glints]
-        found = glass.confirmed(scan, earlier, list(near.values()))
+        now = glass.glints(scan)
+        found = glass.confirmed(scan, now, earlier, list(near.values()))
         for pane in found:
             events.record(site, Event("glass", "", "", "", pane))
-        self._glints.append([odom.inverse() @ glint for glint in glass.glints(scan)])
+        self._glints.append([odom.inverse() @ glint for glint in now])
         if (panes := [*saved.values(), *found]) != self._announced:
             self._announced = panes
             self._announce(panes)
