@@ -5,18 +5,25 @@ CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 PACKAGE := CMakeLists.txt package.xml action config evolife evolife_ros launch maps msg scripts srv
 SOURCES := $(shell find $(PACKAGE) standalone -type f -not -name '*.pyc')
 
-.PHONY: demo test test-gazebo gazebo lint build clean
+.PHONY: demo test test-gazebo test-models gazebo models lint build clean
 
 demo: build  ## the two-day story on ROS 2 nodes
 	@exec $(IN_ROS) python -m standalone.demo --out runs/demo $(ARGS)
 
 test: lint build  ## lint, types and tests
+	@standalone/apt-packages chromium
 	$(IN_ROS) pytest $(ARGS)
 
 test-gazebo: build gazebo  ## the story in Gazebo, with no window
 	$(IN_ROS) pytest -m gazebo $(ARGS)
 
+test-models: build models .llama/done  ## real language, vision and speech models, on the CPU
+	@standalone/apt-packages libasound2-plugins pulseaudio pulseaudio-utils
+	$(IN_ROS) pytest -m models $(ARGS)
+
 gazebo: .gazebo/done
+
+models: .venv/models
 
 lint: .venv/done
 	.venv/bin/ruff check . scripts/node
@@ -27,7 +34,7 @@ lint: .venv/done
 build: .build/done
 
 clean:
-	rm -rf .build .gazebo .venv
+	rm -rf .build .gazebo .llama .venv
 
 .venv/ros: standalone/requirements.txt standalone/system-packages
 	@standalone/system-packages $(PYTHON)
@@ -40,6 +47,18 @@ clean:
 
 .venv/done: .venv/ros pyproject.toml setup.py
 	$(INSTALL) --editable '.[dev]'
+	@touch $@
+
+# pip, unlike uv, takes a CPU build of PyTorch where it has been configured to.
+.venv/models: .venv/done
+	@standalone/apt-packages libportaudio2
+	.venv/bin/pip install --quiet torch==2.13.0
+	$(INSTALL) --editable '.[vision,speech]'
+	@touch $@
+
+.llama/done: standalone/llama | .venv/models
+	@test -n "$(CONDA)" || { echo "llama.cpp comes from conda-forge. Install micromamba first." >&2; exit 2; }
+	standalone/llama $(CONDA)
 	@touch $@
 
 # Its Python must be the one that the ROS wheels were installed for.

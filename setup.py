@@ -6,5 +6,5 @@ code = find_namespace_packages(include=["evolife", "evolife.*"], exclude=["*.__p
 setup(
     packages=[*code, "evolife.maps"],
     package_dir={"evolife": "evolife", "evolife.maps": "maps"},
-    package_data={"": ["*.html", "*.md", "*.sdf", "*.yaml", "py.typed"]},
+    package_data={"": ["*.css", "*.html", "*.js", "*.md", "*.sdf", "*.yaml", "py.typed"]},
 )

@@ -39,8 +39,16 @@ class Cancel:
         if self.due:
             raise Failure("out_of_time", "The task used up its time.")
 
-    def wait_for(self, work: Callable[[], T]) -> T:
+    def sleep(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
+            self.check()
+            time.sleep(POLL_SECONDS)
+
+    def wait_for(self, work: Callable[[], T], limit: float = math.inf) -> T:
         """Runs a call that cannot be interrupted, and abandons it if the task ends first."""
+        self.check()
+        until = time.monotonic() + limit
         future: Future[T] = Future()
 
         def run() -> None:
@@ -52,4 +60,6 @@ class Cancel:
         threading.Thread(target=run, daemon=True).start()
         while not wait([future], POLL_SECONDS).done:
             self.check()
+            if time.monotonic() > until:
+                raise TimeoutError
         return future.result()

@@ -22,6 +22,8 @@ class BudgetConfig(Strict):
     decisions: int = Field(default=150, gt=0, description="Tool calls a task.")
     metres: float = Field(default=300.0, gt=0, description="Distance driven a task.")
     seconds: float = Field(default=1800.0, gt=0, description="Wall-clock time a task.")
+    tokens: int = Field(default=1_000_000, gt=0, le=2**31, description="A model's tokens a task.")
+    cost: float = Field(default=2.0, gt=0, description="Money a task, at the planner's prices.")
 
 
 class PlannerConfig(Strict):
@@ -31,6 +33,37 @@ class PlannerConfig(Strict):
     timeout: float = Field(default=120.0, gt=0, description="Seconds to wait for one reply.")
     price_in: float = Field(default=0.0, ge=0, description="The cost of a million prompt tokens.")
     price_out: float = Field(default=0.0, ge=0, description="The cost of a million reply tokens.")
+    replies: Literal["auto", "tools", "json"] = Field(
+        default="auto", description="tools or json, or auto to probe the server."
+    )
+    pictures: int = Field(default=4, ge=0, le=4, description="The most in a request. 0 sends none.")
+    reply_tokens: int = Field(default=4096, ge=16, description="The longest reply, with thinking.")
+
+
+class VisionConfig(Strict):
+    detector: str = Field(default="google/owlvit-base-patch32", description="An OWL-ViT model.")
+    embedder: str = Field(default="google/siglip-base-patch16-224", description="A SigLIP model.")
+
+
+class SpeechConfig(Strict):
+    enabled: bool = Field(default=False, description="Speak questions, and listen.")
+    name: str = Field(
+        default="robot", description="A spoken task starts with it. Empty takes none."
+    )
+    voice: str = Field(default="en_US-ljspeech-medium", description="A Piper voice, or its file.")
+    recogniser: str = Field(default="openai/whisper-base", description="A Whisper model.")
+    language: str = Field(default="en", description="What people speak.")
+    microphone: str = Field(default="", description="Part of its name. Empty for the default.")
+    speaker: str = Field(default="", description="The same.")
+
+
+class ConsoleConfig(Strict):
+    host: str = Field(default="127.0.0.1", min_length=1, description="The address to listen on.")
+    port: int = Field(default=8642, ge=0, le=65535, description="0 takes any that is free.")
+    names: str = Field(
+        default="", description="More host names that browsers may use, with commas."
+    )
+    links: str = Field(default="~/.evolife/consoles", description="The folder that keeps its link.")
 
 
 class TopicsConfig(Strict):
@@ -73,9 +106,14 @@ class Config(Strict):
     )
     budget: BudgetConfig = BudgetConfig()
     planner: PlannerConfig = PlannerConfig()
-    detector: Literal["none", "labels"] = Field(
-        default="none", description="none, or labels for the simulator's own."
+    detector: Literal["none", "labels", "owl"] = Field(
+        default="none", description="none, owl, or labels for the simulator's own."
     )
+    vision: VisionConfig = VisionConfig()
+    speech: SpeechConfig = SpeechConfig()
+    console: ConsoleConfig = ConsoleConfig()
+    tools: str = Field(default="", description="A Python file with a list TOOLS of your own.")
+    furniture: str = Field(default="", description="In simulation: a folder of .sh3f libraries.")
     ask_people: bool = Field(default=True, description="Whether there is anyone to ask.")
     answer_timeout: float = Field(default=60.0, gt=0, description="Seconds to wait for a person.")
     memory: str = Field(default="~/.evolife/memory.db", description="The memory file.")

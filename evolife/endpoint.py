@@ -1,78 +1,161 @@
 """A chat model behind an OpenAI-compatible endpoint."""
 
+import ipaddress
 import json
 import os
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import openai
 
 from evolife import jpeg
+from evolife.cancel import Cancel
 from evolife.errors import Failure, InputError
 
 Message = dict[str, Any]
+PAUSES = (1.0, 3.0, 9.0)  # seconds before each retry, unless the server names a time
+LONGEST_PAUSE = 120.0
+PASSING = (408, 409, 429)  # and all from 500
 
 
 @dataclass(frozen=True)
 class Reply:
     message: Message  # empty if the reply held none
-    tokens_in: int = 0
+    tokens_in: int = 0  # 0 if the server does not count
     tokens_out: int = 0
+    cut_off: bool = False
+
+
+class Refusal(Failure):
+    """The server is there, and will not take this request."""
+
+
+class _Hiccup(Failure):
+    def __init__(self, message: str, pause: float | None = None, answered: bool = False) -> None:
+        super().__init__("unavailable", message)
+        self.pause, self.answered = pause, answered
 
 
 def user_says(text: str, *pictures: bytes) -> Message:
     images = [{"type": "image_url", "image_url": {"url": jpeg.data_url(one)}} for one in pictures]
-    return {"role": "user", "content": [{"type": "text", "text": text}, *images]}
+    content = [{"type": "text", "text": text}, *images] if images else text
+    return {"role": "user", "content": content}
 
 
 class Endpoint:
     def __init__(self, model: str, base_url: str, timeout: float) -> None:
-        if not model or not base_url:
+        if not model.strip() or not base_url:
             raise InputError("A model needs both its name and its endpoint's base URL.")
-        try:
-            url = urlsplit(base_url.strip())
-            if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-                raise ValueError
-        except ValueError:
-            raise InputError("The base URL must look like http://localhost:8000/v1.") from None
-        self._name = url.netloc.rpartition("@")[2]  # without any password
-        self._model = model
+        url = _checked(base_url)
+        self.name, self.encrypted = f"The model endpoint at {url.netloc}", url.scheme == "https"
+        self._model, self._timeout = model.strip(), timeout
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError("OPENAI_API_KEY holds a character that no key has. Paste it again.")
+        # A redirect, or a proxy for a local server, would take pictures where nobody sent them.
+        http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not _is_local(url))
         self._client = openai.OpenAI(
-            base_url=url.geturl(), api_key=self._key or "none", timeout=timeout
+            base_url=url.geturl(),
+            api_key=self._key or "none",
+            timeout=timeout,
+            max_retries=0,  # the library's own would go on after a cancel
+            http_client=http,
         )
 
-    def probe(self) -> None:
-        """Fails if nothing answers, or if the key is refused."""
-        try:
-            self._client.with_options(timeout=10, max_retries=0).models.with_raw_response.list()
-        except (openai.APIConnectionError, openai.AuthenticationError) as error:
-            raise InputError(self._explain(error)) from None
-        except openai.APIStatusError:
-            pass  # not every server lists its models
+    def complete(
+        self, messages: list[Message], cancel: Cancel, patient: bool = True, **options: Any
+    ) -> Reply:
+        """Unless it is `patient`, only a rate limit is waited out."""
+        request, pauses = {"model": self._model, "messages": messages, **options}, list(PAUSES)
+        while True:
+            try:
+                return _reply(self._attempt(request, cancel))
+            except _Hiccup as hiccup:
+                pause = pauses.pop(0) if pauses else None
+                if pause is None or not (patient or hiccup.pause is not None):
+                    kind = Refusal if hiccup.answered and hiccup.pause is None else Failure
+                    raise kind("unavailable", hiccup.message) from None
+                if hiccup.message.endswith(LATE):
+                    pauses.clear()
+                cancel.sleep(hiccup.pause or pause)
 
-    def complete(self, messages: list[Message], **options: Any) -> Reply:
-        request = {"model": self._model, "messages": messages, **options}
+    def _attempt(self, request: Message, cancel: Cancel) -> str:
+        create = self._client.chat.completions.with_raw_response.create
         try:
-            body = json.loads(
-                self._client.chat.completions.with_raw_response.create(**request).text
-            )
-            usage = body.get("usage") or {}
-            tokens = (int(usage.get(f"{side}_tokens") or 0) for side in ("prompt", "completion"))
-            return Reply(dict(body["choices"][0]["message"]), *tokens)
-        except openai.APIError as error:
-            raise Failure("unavailable", self._explain(error)) from None
-        except (AttributeError, LookupError, TypeError, ValueError):
-            return Reply({})
+            # The client's own limit is on silence, and a server can trickle for ever.
+            text = cancel.wait_for(lambda: create(**request).text, self._timeout)
+        except (TimeoutError, openai.APITimeoutError):
+            raise _Hiccup(f"{self.name} {LATE}") from None
+        except openai.APIConnectionError:
+            advice = "Check the base URL, and that the server is running."
+            raise _Hiccup(f"{self.name} is unreachable. {advice}") from None
+        except openai.APIStatusError as error:
+            raise self._failure(error) from None
+        return self._without_key(text) if len(self._key) > 12 else text  # "ollama" is a key too
 
-    def _explain(self, error: openai.APIError) -> str:
-        endpoint = f"The model endpoint at {self._name}"
-        if isinstance(error, openai.APITimeoutError):
-            return f"{endpoint} did not answer in time."
-        if isinstance(error, openai.APIConnectionError):
-            return f"{endpoint} is unreachable. Check the base URL, and that the server is running."
-        if isinstance(error, openai.AuthenticationError):
-            return f"{endpoint} refused the key. Set OPENAI_API_KEY."
-        message = error.message.replace(self._key, "[key]") if self._key else error.message
-        return f"{endpoint} refused the request: {' '.join(message.split())[:300]}"
+    def _failure(self, error: openai.APIStatusError) -> Failure:
+        status = error.status_code
+        if status == 401:
+            return Failure("unavailable", f"{self.name} refused the key. Set OPENAI_API_KEY.")
+        if status < 400:
+            return Failure("unavailable", f"{self.name} redirects. Name the address it moved to.")
+        detail = error.body.get("message") if isinstance(error.body, dict) else None
+        said = " ".join(self._without_key(str(detail or error.message)).split())[:300]
+        message = f"{self.name} answered {status}: {said}"
+        if error.code == "insufficient_quota" or status in (402, 403):
+            return Failure("unavailable", message)
+        if status not in PASSING and status < 500:
+            return Refusal("unavailable", message)
+        pause = _retry_after(error.response.headers.get("retry-after", ""))
+        if pause and pause > LONGEST_PAUSE:
+            return Failure("unavailable", f"{message} It asks for a wait of {pause:.0f} s.")
+        return _Hiccup(message, (pause or 0.0) if status in (429, 503) else pause, answered=True)
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self._key, "[key]") if self._key else text
+
+
+LATE = "did not answer in time. Raise planner.timeout if the model is only slow."
+
+
+def _checked(base_url: str) -> SplitResult:
+    try:
+        url = urlsplit(base_url.strip().rstrip("/").removesuffix("/chat/completions"))
+        if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
+            raise ValueError
+    except ValueError:
+        raise InputError("The base URL must look like http://localhost:8000/v1.") from None
+    if "@" in url.netloc or url.query:
+        raise InputError("The base URL takes no password or query. Put a key in OPENAI_API_KEY.")
+    return url
+
+
+def _is_local(url: SplitResult) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(url.hostname or "").is_private
+    return url.hostname == "localhost"
+
+
+def _retry_after(header: str) -> float | None:
+    with suppress(ValueError):
+        return max(0.0, float(header))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
+    return None
+
+
+def _reply(text: str) -> Reply:
+    unreadable = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
+    body, tokens = {}, [0, 0]
+    with suppress(*unreadable):
+        body = json.loads(text)
+        tokens = [max(int(body["usage"][f"{side}_tokens"]), 0) for side in ("prompt", "completion")]
+    with suppress(*unreadable):
+        choice = body["choices"][0]
+        cut_off = choice.get("finish_reason") == "length"
+        return Reply(dict(choice["message"]), tokens[0], tokens[1], cut_off)
+    return Reply({}, tokens[0], tokens[1])

@@ -16,6 +16,8 @@ Status = Literal[
     "out_of_decisions",
     "out_of_distance",
     "out_of_time",
+    "out_of_tokens",
+    "out_of_money",
 ]
 
 
@@ -30,3 +32,9 @@ class Failure(Exception):
         super().__init__(message)
         self.status = status
         self.message = message
+
+
+def halted() -> Failure:
+    return Failure(
+        "halted", "The robot is halted. Release it in the console, or by the halt service."
+    )

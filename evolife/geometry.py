@@ -62,6 +62,9 @@ class Pose:
     def distance_to(self, point: Array) -> float:
         return math.hypot(point[0] - self.x, point[1] - self.y)
 
+    def near(self, other: "Pose", metres: float, radians: float) -> bool:
+        return self.distance_to(other.xy) < metres and abs(wrap(self.yaw - other.yaw)) < radians
+
     def bearing_to(self, point: Array) -> float:
         """The turn that would face `point`, positive to the left."""
         return wrap(heading(point[:2] - self.xy) - self.yaw)

@@ -3,6 +3,7 @@
 Everything is in the robot's `map` frame. A port that cannot answer raises Failure("unavailable").
 """
 
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from evolife.cancel import Cancel
@@ -52,3 +53,20 @@ class Base(Protocol):
 class Person(Protocol):
     def ask(self, question: str, timeout: float) -> str | None:
         """The answer in words, or None if none came in `timeout` seconds."""
+
+
+@dataclass(frozen=True)
+class Props:
+    open_doors: list[str]  # by their rooms' names
+    shut_doors: list[str]
+    objects: list[str]
+
+
+class Stagehand(Protocol):
+    """What an operator can change in a simulated world. No planner has this."""
+
+    def props(self) -> Props: ...
+
+    def set_doors_of(self, room: str, shut: bool) -> None: ...
+
+    def move_object(self, name: str, to: Pose) -> None: ...

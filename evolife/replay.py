@@ -18,8 +18,9 @@ from evolife.mapping.grid import Grid, trinary
 from evolife.mapping.scan import Scan
 from evolife.memory.service import MemoryService
 from evolife.perception import images
-from evolife.perception.frame import Frame, no_detector
+from evolife.perception.frame import Frame
 from evolife.perception.service import Keyframe, PerceptionService
+from evolife.perception.spotting import detector_for
 
 KEPT = 10  # messages of a topic, in which to find one of the same moment
 
@@ -35,7 +36,10 @@ class Replayed:
 
 def replay(bag: Path, config: Config) -> Replayed:
     sensors, done, poses = BagSensors(bag, config), Replayed(), []
-    with closing(MemoryService(config, sensors, _ignore, _ignore, _ignore, _ignore)) as memory:
+    detector = detector_for(config, labels=lambda _: [])
+    with closing(
+        MemoryService(config, sensors, _ignore, _ignore, _ignore, _ignore, _ignore)
+    ) as memory:
 
         def on_keyframe(keyframe: Keyframe) -> None:
             memory.add_keyframe(keyframe)
@@ -43,7 +47,9 @@ def replay(bag: Path, config: Config) -> Replayed:
             done.valid_depth += float((keyframe.frame.depth > 0).mean())
             poses.append(keyframe.frame.pose)
 
-        perception = PerceptionService(sensors, no_detector, config.robot, on_keyframe)
+        perception = PerceptionService(
+            sensors, detector, config.robot, on_keyframe, lambda: memory.veil
+        )
         for _ in sensors.play():
             done.frames += 1
             perception.watch()

@@ -37,14 +37,14 @@ def validate(model: type[Model], data: Any, source: object) -> Model:
         raise InputError(f"{source}: {explain(error)}") from None
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    if len(content) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // 10**6} MB.")
     return content
 
 

@@ -21,6 +21,7 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CompressedImage, Image
 
 from evolife.agent.results import Decision, Outcome
+from evolife.agent.steering import Reply
 from evolife.geometry import Array, Pose
 from evolife.mapping.grid import Grid
 from evolife.memory.records import (
@@ -33,11 +34,15 @@ from evolife.memory.records import (
     Rule,
     Scene,
     Thing,
+    Zone,
 )
 from evolife.motion.service import Move
 from evolife.perception.frame import Box, Frame, Lens
 from evolife.perception.objects import Body, Sighting
 from evolife.perception.service import Check, Keyframe, View
+from evolife.perception.spotting import Embedding, Sought
+from evolife.perception.veil import Veil
+from evolife.ports import Props
 from evolife.waypoints.candidates import Candidate
 from evolife.waypoints.goals import Goal
 from evolife.waypoints.routes import Route
@@ -48,7 +53,7 @@ MIRRORED = {
     for kind in (
         *(Body, Box, Candidate, Check, Decision, Exchange, Frame, Goal, Keyframe, Lens, Move),
         *(Outcome, Overview, Place, Recollection, Route, Sighting, Thing, View),
-        *(Event, Fact, Query, Rule, Scene),
+        *(Embedding, Event, Fact, Props, Query, Reply, Rule, Scene, Sought, Veil, Zone),
     )
 }
 
@@ -134,7 +139,13 @@ STANDARD: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
         lambda message: bytes(message.data),
     ),
 }
-PRIMITIVES: dict[str, type] = {"double": float, "int32": int, "uint32": int, "boolean": bool}
+PRIMITIVES: dict[str, type] = {
+    "double": float,
+    "float": float,
+    "int32": int,
+    "uint32": int,
+    "boolean": bool,
+}
 
 
 def fill(message: Any, *values: Any) -> Any:

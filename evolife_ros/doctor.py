@@ -13,6 +13,7 @@ from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import GetState
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
+from evolife.cancel import Cancel
 from evolife.cli.exits import plain
 from evolife.config import Config
 from evolife.errors import Failure, InputError
@@ -148,13 +149,12 @@ class Doctor:
         return str(path)
 
     def _model(self) -> str:
-        from evolife.endpoint import Endpoint  # openai is slow to import
+        from evolife.agent.llm.probing import abilities_of  # openai is slow to import
 
         planner = self._config.planner
         if planner.name == "builtin":
             return "none, with the builtin planner"
-        Endpoint(planner.model, planner.base_url, planner.timeout).probe()
-        return f"{planner.model} answers"
+        return f"{planner.model} gets {abilities_of(planner, Cancel())}"
 
 
 def _is_active(server: Any) -> bool:

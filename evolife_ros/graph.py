@@ -4,6 +4,7 @@ PACKAGE = "evolife_ros"
 EXECUTABLE = "node"  # takes a node's name as its argument
 
 NODES = ("perception", "waypoints", "motion", "help", "memory", "planner")
+CONSOLE = "console"
 SIMULATOR = "sim"
 TWIN = "twin"  # takes the simulator's name, and does for Gazebo what it cannot
 RESPAWN_DELAY = 2.0  # seconds, by when the others know a node to be quiet
@@ -20,4 +21,6 @@ BARRIERS = "memory/barriers"
 GLASS = "memory/glass"
 QUESTION = "help/question"
 ANSWER = "help/answer"
+VEIL = "memory/veil"
 TASK = "planner/task"
+CANCEL_TASK = f"{TASK}/_action/cancel_goal"

@@ -8,11 +8,11 @@ from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
 from evolife.config import Config
-from evolife.errors import Failure
+from evolife.errors import halted
 from evolife_ros import graph
 from evolife_ros.node import LATCHED, Node
 
-HALTED = Failure("halted", "The robot is halted. Call the halt service with false to release it.")
+HALTED = halted()
 
 
 def latch_file(config: Config) -> Path:

@@ -3,7 +3,13 @@
 import evolife_ros.action as action
 import evolife_ros.srv as srv
 
-PERCEPTION = {"look": srv.Look, "localize": srv.Localize, "verify": srv.Verify}
+PERCEPTION = {
+    "look": srv.Look,
+    "localize": srv.Localize,
+    "verify": srv.Verify,
+    "look_for": srv.LookFor,
+    "camera": srv.GetCamera,
+}
 WAYPOINTS = {
     "candidates": srv.GetCandidates,
     "route": srv.GetRoute,
@@ -12,7 +18,8 @@ WAYPOINTS = {
     "overview": srv.GetOverview,
 }
 MOTION = {"go_to": action.GoTo, "turn": action.Turn, "advance": action.Advance}
-HELP = {"ask": srv.Ask}
+HELP = {"ask": srv.Ask, "withdraw": srv.Notify}
+PLANNER = {"call": srv.CallTool}
 MEMORY = {
     "note": srv.NoteSightings,
     "remember": srv.Remember,
@@ -22,6 +29,9 @@ MEMORY = {
     "mark_missing": srv.MarkMissing,
     "forget": srv.Forget,
     "keep_out": srv.KeepOut,
+    "keep_private": srv.KeepOut,
+    "somewhere_new": srv.Notify,
+    "zones": srv.GetZones,
     "recall": srv.Recall,
     "news": srv.GetNews,
     "answers": srv.GetAnswers,
@@ -31,5 +41,10 @@ MEMORY = {
     "picture": srv.GetPicture,
     "you_are_here": srv.YouAreHere,
 }
-SIMULATOR = {"set_doors_of": srv.SetDoor, "take_track": srv.TakeTrack}
+SIMULATOR = {
+    "set_doors_of": srv.SetDoor,
+    "take_track": srv.TakeTrack,
+    "props": srv.GetProps,
+    "move_object": srv.MoveObject,
+}
 PERSON = {"set_targets": srv.SetTargets}

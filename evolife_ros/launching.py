@@ -10,19 +10,22 @@ from launch_ros.actions import Node, PushRosNamespace
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import FindPackageShare
 
-from evolife_ros.graph import EXECUTABLE, NODES, PACKAGE, RESPAWN_DELAY
+from evolife_ros.graph import CONSOLE, EXECUTABLE, NODES, PACKAGE, RESPAWN_DELAY
 
+ALL = (*NODES, CONSOLE)
 SETTINGS = {  # an argument that is left empty leaves the parameter file's value
     "planner": ("planner.name", "builtin or llm; llm if a model is given"),
     "model": ("planner.model", "The model's name at the endpoint"),
     "base_url": ("planner.base_url", "An OpenAI-compatible endpoint"),
     "memory": ("memory", "The memory file"),
+    "detector": ("detector", "none, or owl with the vision extra"),
+    "console_host": ("console.host", "0.0.0.0 lets a phone on the network reach the console"),
 }
 OTHERS = {
     "namespace": ("", "The robot's namespace, which holds its tf topics too"),
     "use_sim_time": ("false", "Take the time from /clock"),
     "remap": ("", "Rules such as 'spin:=my/spin map:=my/map'"),
-    "nodes": (" ".join(NODES), "Those to start on this computer"),
+    "nodes": (" ".join(ALL), "Those to start on this computer"),
     "rviz": ("false", "Start RViz too"),
 }
 
@@ -54,7 +57,7 @@ def describe(
     fixed: dict[str, object] | None = None,
     beside: Callable[[LaunchContext], list[object]] = lambda _: [],
 ) -> LaunchDescription:
-    """The six nodes and their arguments. `fixed` overrides the parameter file."""
+    """The nodes and their arguments. `fixed` overrides the parameter file."""
     declared = {name: ("", about) for name, (_, about) in SETTINGS.items()} | OTHERS
     arguments = [
         DeclareLaunchArgument(
@@ -73,16 +76,20 @@ def describe(
     return LaunchDescription([*arguments, file, OpaqueFunction(function=start)])
 
 
-def _stack(context: LaunchContext, fixed: dict[str, object]) -> list[Node]:
+def parameters(context: LaunchContext, fixed: dict[str, object]) -> list[object]:
     given = context.launch_configurations
-    clock = {"use_sim_time": flag(context, "use_sim_time")}
     chosen = {"planner.name": "llm"} if given["model"] else {}
     chosen |= {parameter: text(name) for name, (parameter, _) in SETTINGS.items() if given[name]}
-    names = given["nodes"].replace(",", " ").split()
-    if unknown := set(names) - set(NODES):
-        raise ValueError(f"nodes: {', '.join(unknown)} is not among {', '.join(NODES)}.")
-    file = LaunchConfiguration("params")
-    nodes = [node(context, name, file, {**chosen, **clock, **fixed}) for name in names]
+    clock = {"use_sim_time": flag(context, "use_sim_time")}
+    return [LaunchConfiguration("params"), {**fixed, **chosen, **clock}]
+
+
+def _stack(context: LaunchContext, fixed: dict[str, object]) -> list[Node]:
+    names = context.launch_configurations["nodes"].replace(",", " ").split()
+    if unknown := set(names) - set(ALL):
+        raise ValueError(f"nodes: {', '.join(unknown)} is not among {', '.join(ALL)}.")
+    nodes = [node(context, name, *parameters(context, fixed)) for name in names]
+    clock = {"use_sim_time": flag(context, "use_sim_time")}
     rviz = Node(
         package="rviz2",
         executable="rviz2",

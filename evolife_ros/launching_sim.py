@@ -1,6 +1,7 @@
 """What the two simulated robots' launch files share."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from launch.actions import DeclareLaunchArgument, SetEnvironmentVariable
 from launch.launch_context import LaunchContext
@@ -11,12 +12,14 @@ from launch_ros.actions import Node
 from evolife_ros import graph
 from evolife_ros.launching import describe, flag, remappings, shared
 
+DEBIANS = "/usr/share/sweethome3d/furniture"
 NAV2_SERVERS = {  # in the order in which they become active
     "controller_server": "nav2_controller",
     "planner_server": "nav2_planner",
     "behavior_server": "nav2_behaviors",
     "bt_navigator": "nav2_bt_navigator",
 }
+SIMULATED: dict[str, object] = {"detector": "labels"}
 SIMULATED_TIME = {"use_sim_time": True}
 
 
@@ -34,7 +37,15 @@ def describe_simulation(robot: Callable[[LaunchContext], list[object]]) -> Launc
             DeclareLaunchArgument("speed", default_value="1.0", description="Against real time"),
             DeclareLaunchArgument("nav2", default_value="true", description="Start Nav2 too"),
             DeclareLaunchArgument("nav2_params", default_value=shared("config", "nav2.yaml")),
-            describe(defaults, {"detector": "labels"}, beside),
+            DeclareLaunchArgument(
+                "furniture",
+                default_value=DEBIANS if Path(DEBIANS).is_dir() else "",
+                description="A folder of .sh3f",
+            ),
+            DeclareLaunchArgument(
+                "person", default_value="true", description="It answers questions"
+            ),
+            describe(defaults, SIMULATED, beside),
         ]
     )
 

@@ -13,13 +13,13 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
 from evolife.errors import InputError
-from evolife_ros.graph import NODES, SIMULATOR, TWIN
+from evolife_ros.graph import CONSOLE, NODES, SIMULATOR, TWIN
 
 WIND_DOWN_SECONDS = 3.0
 
 
 def main() -> None:
-    names = (*NODES, SIMULATOR, TWIN)
+    names = (*NODES, CONSOLE, SIMULATOR, TWIN)
     name = "".join(remove_ros_args()[1:2])
     if name not in names:
         sys.exit(f"Name a node to run: {', '.join(names)}.")

@@ -15,9 +15,8 @@ from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 from evolife.config import TopicsConfig
 from evolife.geometry import Pose
 from evolife.mapping.grid import Grid
-from evolife.perception.frame import Detection
 from evolife.sim import optics
-from evolife.sim.camera import HEIGHT, WIDTH, Camera
+from evolife.sim.camera import Camera
 from evolife.sim.driver import PERIOD
 from evolife.sim.simulator import Simulator
 from evolife_ros import graph
@@ -45,8 +44,9 @@ def mounts(camera: Camera) -> list[TransformStamped]:
     return [stamped("base_link", child, matrix, Time()) for child, matrix in frames.items()]
 
 
-def labels_message(detections: list[Detection]) -> Labels:
-    masks = np.zeros((HEIGHT, WIDTH), np.uint16)
+def labels_message(simulator: Simulator) -> Labels:
+    detections, camera = simulator.labels(), simulator.camera
+    masks = np.zeros((camera.rows, camera.columns), np.uint16)
     for number, detection in enumerate(detections, 1):
         masks[detection.mask] = number
     labels, texts = [d.label for d in detections], [d.text for d in detections]
@@ -112,12 +112,13 @@ class SimTopics:
     def _publish_camera(self, stamp: Time) -> None:
         frame, lens = self._simulator.frame(), self._simulator.camera.lens
         k = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
-        info = CameraInfo(width=WIDTH, height=HEIGHT, distortion_model="plumb_bob")
+        height, width = frame.depth.shape
+        info = CameraInfo(width=width, height=height, distortion_model="plumb_bob")
         info.d, info.k, info.r = [0.0] * 5, k.ravel(), np.eye(3).ravel()
         info.p = np.column_stack([k, np.zeros(3)]).ravel()
         for source, message in {
             "camera_info": info,
-            "labels": labels_message(self._simulator.labels()),
+            "labels": labels_message(self._simulator),
             "color": image_message(frame.rgb),
             "depth": image_message(np.rint(frame.depth * 1000).astype(np.uint16)),
         }.items():

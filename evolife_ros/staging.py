@@ -1,5 +1,6 @@
 """What a simulated world offers besides a robot: its doors, its person and the true track."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from evolife.sim.loading import load_world
@@ -15,13 +16,15 @@ def world_of(node: Node) -> World:
     return load_world(Path(node.setting("world", "", "A world file or a ProcTHOR house.")))
 
 
-def stage(node: Node, world: World) -> Simulator:
+def stage(node: Node, make: Callable[[], Simulator]) -> Simulator:
     # The worker makes the simulator because an OpenGL context belongs to one thread.
-    simulator = node.worker.submit(Simulator, world).result()
+    simulator = node.worker.submit(make).result()
     person, answers = SimulatedPerson(simulator), node.create_publisher(Answer, graph.ANSWER, 10)
 
+    answering = node.setting("person", True, "Whether the simulated person answers questions.")
+
     def answer(question: Question) -> None:
-        if question.text:
+        if question.text and answering:
             answers.publish(Answer(id=question.id, text=person.ask(question.text, 0.0) or ""))
 
     node.create_subscription(Question, graph.QUESTION, lambda q: node.queue(answer, q), LATCHED)

@@ -53,7 +53,12 @@ def robot(context: LaunchContext) -> list[object]:
             output="screen",
         ),
         GroupAction([*(SetRemap(*rule) for rule in remappings(context)), slam]),
-        node(context, TWIN, {"world": text("world"), **SIMULATED_TIME}, respawn=False),
+        node(
+            context,
+            TWIN,
+            {"world": text("world"), "person": flag(context, "person"), **SIMULATED_TIME},
+            respawn=False,
+        ),
         RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: scratch.cleanup())),
     ]
 

@@ -1,14 +1,20 @@
-"""The six nodes, the embedded simulator and Nav2."""
+"""Our nodes, the embedded simulator and Nav2."""
 
 from evolife_ros.graph import SIMULATOR
-from evolife_ros.launching import node, text
-from evolife_ros.launching_sim import describe_simulation
+from evolife_ros.launching import flag, node, parameters, text
+from evolife_ros.launching_sim import SIMULATED, describe_simulation
 from launch import LaunchContext, LaunchDescription
 
 
 def simulator(context: LaunchContext) -> list[object]:
     settings = {"world": text("world"), "speed": float(context.launch_configurations["speed"])}
-    return [node(context, SIMULATOR, settings, respawn=False)]
+    settings |= {
+        "use_sim_time": False,
+        "furniture": text("furniture"),
+        "person": flag(context, "person"),
+    }
+    # Its camera is sharper for a model, so it must know of one.
+    return [node(context, SIMULATOR, *parameters(context, SIMULATED), settings, respawn=False)]
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -42,6 +42,7 @@ objects:
   - {kind: elevator, at: [28.6, 19.85], size: [1.6, 0.2, 2.2]}
   - {kind: sofa, at: [25.5, 17.6], size: [0.85, 2.0, 0.8]}
   - {kind: plant, at: [30.5, 19.4], size: [0.5, 0.5, 1.3]}
+  - {kind: person, at: [26.6, 19.2], size: [0.5, 0.4, 1.7], heading: 180}
   - {kind: plant, at: [0.4, 6.9], size: [0.5, 0.5, 1.3]}
   - {kind: bench, at: [6.2, 7.1], size: [1.6, 0.45, 0.45]}
   - {kind: water cooler, at: [19.15, 10.6], size: [0.35, 0.35, 1.1]}
@@ -52,14 +53,14 @@ objects:
   # Offices
   - {kind: desk, at: [1.2, 0.7], size: [1.6, 0.8, 0.75]}
   - {kind: laptop, name: my laptop, at: [1.3, 0.8], size: [0.35, 0.25, 0.22], base: 0.75}
-  - {kind: chair, at: [1.2, 1.5], size: [0.5, 0.5, 0.95]}
+  - {kind: chair, at: [1.2, 1.5], size: [0.5, 0.5, 0.95], heading: 180}
   - {kind: bookcase, at: [4.7, 1.6], size: [0.4, 1.8, 1.9]}
   - {kind: desk, at: [5.5, 2.2], size: [0.8, 1.6, 0.75]}
-  - {kind: chair, at: [6.3, 2.2], size: [0.5, 0.5, 0.95]}
+  - {kind: chair, at: [6.3, 2.2], size: [0.5, 0.5, 0.95], heading: 90}
   - {kind: cabinet, at: [8.3, 0.35], size: [1.0, 0.5, 1.3]}
   - {kind: desk, at: [12.2, 1.4], size: [1.6, 0.8, 0.75], heading: 30}
   - {kind: desk, at: [15.2, 0.5], size: [2.4, 0.8, 0.75]}
-  - {kind: chair, at: [14.8, 1.3], size: [0.5, 0.5, 0.95]}
+  - {kind: chair, at: [14.8, 1.3], size: [0.5, 0.5, 0.95], heading: 180}
   - {kind: desk, at: [27.5, 1.6], size: [0.8, 2.0, 0.75]}
   - {kind: bookcase, at: [25.2, 0.3], size: [1.8, 0.4, 1.9]}
   - {kind: desk, at: [29.6, 2.2], size: [1.6, 1.6, 0.75]}

@@ -16,6 +16,7 @@ from evolife.cli import options
 from evolife.cli.exits import clear_errors
 from evolife.cli.running import tell_story
 from evolife.config import Config
+from evolife.errors import InputError
 from evolife.geometry import Array
 from evolife.sim.world import Point, World
 from evolife_ros import action, graph, interfaces
@@ -52,6 +53,9 @@ def main(
     planner: options.Planner = options.PlannerName.builtin,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
+    detector: options.Detector = options.DetectorName.labels,
+    furniture: options.Furniture = True,
+    furniture_folder: options.FurnitureFolder = None,
     speed: Speed = None,
     gazebo: Annotated[bool, typer.Option(help="Simulate in Gazebo, on a smaller floor.")] = False,
 ) -> None:
@@ -64,6 +68,9 @@ def main(
 
     with clear_errors():
         choice = options.planner_settings(planner, model, base_url)
+        if gazebo and detector != options.DetectorName.labels:
+            raise InputError("Gazebo's objects are boxes, so only --detector labels finds them.")
+        choice |= options.scene_settings(detector, furniture and not gazebo, furniture_folder)
         story = story or (shipped("short_story.yaml") if gazebo else None)
         how = "on ROS 2 nodes" + ", in Gazebo" * gazebo
         tell_story(story, out, choice, wake, how, as_json=False)

@@ -8,6 +8,7 @@ import yaml
 from evolife.sim.world import World
 
 ROOT = Path(__file__).parents[1]
+FURNITURE = "/usr/share/sweethome3d/furniture"
 FLAT = """
 start: {at: [1.5, 2], heading: 0}
 rooms:
@@ -43,6 +44,12 @@ def shared(path):
     if not file.exists():
         pytest.skip(f"the public test data has no {path}")
     return file
+
+
+def furniture():
+    if not Path(FURNITURE).exists():
+        pytest.skip("sweethome3d-furniture is not installed")
+    return FURNITURE
 
 
 class Says:

@@ -25,7 +25,7 @@ class Still:
 
 def service(path, **values):
     config = configure({"memory": str(path), "meaning_model": "", **values})
-    return MemoryService(config, Still(), *[lambda *_: None] * 4)
+    return MemoryService(config, Still(), *[lambda *_: None] * 5)
 
 
 def write_for_ever(path, run, acknowledge):

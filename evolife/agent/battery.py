@@ -32,7 +32,7 @@ class Battery:
 class DockPlanner:
     """Drives to the saved place that the task names. It neither explores nor asks."""
 
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: Brief, cancel: Cancel) -> None:
         self._name = brief.text
         self._steps: Steps[None] | None = None
 

@@ -22,10 +22,15 @@ class Picture:
     caption: str
     image: Array
     source: Source | None = None  # None for a map, which has no depth
+    words: str = ""  # for a model that is not shown it
 
     @property
     def size(self) -> tuple[int, int]:
         return self.image.shape[1], self.image.shape[0]
+
+    @property
+    def title(self) -> str:
+        return "{}, {}, {}x{} pixels".format(self.id, self.caption, *self.size)
 
     def check(self, x: float, y: float) -> None:
         width, height = self.size

@@ -1,6 +1,7 @@
 """Asking memory, and putting its answer into a fixed amount of text."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 
 from evolife import jpeg
@@ -12,7 +13,7 @@ from evolife.errors import Failure
 from evolife.geometry import Pose, length
 from evolife.memory.records import Query, Recollection, Thing
 from evolife.waypoints.goals import Goal
-from evolife.words import relevance, without_owner
+from evolife.words import goals, relevance, without_owner
 
 BUDGET = 2400  # characters, which is about 700 tokens
 LONGEST_LINE = 500
@@ -25,13 +26,18 @@ ELSEWHERE = (
 )
 
 
-def consult(work: Workspace, query: Query) -> Result:
-    found = work.services.memory.recall(query)
+def consult(work: Workspace, query: Query, with_picture: bool = True) -> Result:
+    pictured = bool(work.pictured.name) and relevance(work.pictured.name, query.text) == 1
+    kind = "".join(goal.kind for goal in goals(f"the {query.text}")[:1] if query.text)
+    like = (work.pictured if pictured else work.look_for(kind)).embedding
+    found = work.services.memory.recall(replace(query, like=like))
     distances = _driving_distances(work, found.things)
     sought = found.meant or query.text
     places = [place for place in found.places if _answers(place.label, sought)][:MOST_NAMED]
     things = [thing for thing in found.things if _answers(thing.label, sought)][:MOST_NAMED]
     scenes = [s for s in found.scenes if any(_answers(n, sought) for n in (s.caption, *s.objects))]
+    scenes += [scene for scene in found.scenes if scene.likeness]
+    shown = [f"P{place.id}" for place in places] + [f"S{scene.id}" for scene in scenes]
     names = [f"P{place.id} {wording.quoted(place.label)}" for place in places]
     names += [f"O{thing.id} {wording.quoted(thing.label)}" for thing in things]
     details = digest(found, work.pose, distances)
@@ -45,7 +51,7 @@ def consult(work: Workspace, query: Query) -> Result:
     return Result(
         text + (ELSEWHERE if found.elsewhere else ""),
         details=details,
-        pictures=_picture(work, [f"P{p.id}" for p in places] + [f"S{s.id}" for s in scenes]),
+        pictures=_picture(work, shown) if with_picture else [],
         places=found.places,
         things=found.things,
         recalled=found,
@@ -102,12 +108,7 @@ def _lines(found: Recollection, pose: Pose, distances: dict[int, float]) -> dict
 
 
 def _clipped(line: str) -> str:
-    """Closes a quotation that it cuts, so that what follows cannot pass for part of it."""
-    if len(line) <= LONGEST_LINE:
-        return line
-    start = line[:LONGEST_LINE].rstrip("\\")
-    open_quote = start.replace("\\\\", "").replace('\\"', "").count('"') % 2
-    return f"""{start}...{'"' * open_quote}"""
+    return line if len(line) <= LONGEST_LINE else wording.closed(line[:LONGEST_LINE])
 
 
 def _picture(work: Workspace, handles: list[str]) -> list[Picture]:

@@ -19,6 +19,22 @@ class Brief:
     text: str
     picture: bytes = b""  # a JPEG of the goal
     can_ask: bool = True
+    pictured: str = ""  # what the detector takes the picture to show
+    sure_labels: bool = True  # the names of objects are never wrong
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a model took to decide."""
+
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cost: float = 0.0
+    seconds: float = 0.0
+
+    @property
+    def tokens(self) -> int:
+        return self.tokens_in + self.tokens_out
 
 
 @dataclass(frozen=True)
@@ -27,7 +43,7 @@ class Call:
     arguments: dict[str, Any] = field(default_factory=dict)
     reason: str = ""
     problem: str = ""  # why a model's reply could not be read as a call
-    tokens: tuple[int, int] = (0, 0)  # that a model read and wrote to decide
+    usage: Usage = Usage()
 
 
 @dataclass(frozen=True)

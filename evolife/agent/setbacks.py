@@ -14,10 +14,10 @@ REPEATED = " The same call failed in the same way a moment ago."
 
 
 class Setbacks:
-    def __init__(self, work: Workspace) -> None:
+    def __init__(self, work: Workspace, first: Result) -> None:
         self._work = work
         self._recent: deque[tuple[str, dict, str]] = deque(maxlen=RECENT_STEPS)
-        self._recognised: bool | None = None
+        self._recognised = first.recognised
         self._relied_on: set[int] = set()  # the things that memory last offered
 
     def review(self, call: Call, result: Result) -> Result:
@@ -25,20 +25,24 @@ class Setbacks:
         if result.status in FAILED and step in self._recent:
             result = replace(result, text=result.text + REPEATED)
         self._recent.append(step)
-        if self._has_changed(result) and self._work.sought and not result.recalled:
+        if self._has_changed(result) and self._subject and not result.recalled:
             result = self._reconsider(result)
         if result.recalled:
             self._relied_on = {thing.id for thing in result.recalled.things}
         return result
 
+    @property
+    def _subject(self) -> str:
+        return self._work.sought or self._work.presumed
+
     def _has_changed(self, result: Result) -> bool:
         before = self._recognised
         self._recognised = before if result.recognised is None else result.recognised
-        gone = result.verdict == "gone" or not self._relied_on.isdisjoint(result.gone)
+        gone = result.verdict in ("gone", "mistaken") or not self._relied_on.isdisjoint(result.gone)
         return result.status in FAILED or gone or before not in (None, self._recognised)
 
     def _reconsider(self, result: Result) -> Result:
-        now = consult(self._work, Query(self._work.sought))
+        now = consult(self._work, Query(self._subject))
         return replace(
             result,
             details=f"{result.details}Plan afresh. {now.text}\n{now.details}",

@@ -10,45 +10,62 @@ from typing import Any
 from evolife import jpeg
 from evolife.agent.results import Call, Outcome, Result
 from evolife.errors import InputError
-from evolife.geometry import Pose
+from evolife.geometry import Pose, mileage
+from evolife.mapping.plan import placement, png_of
+from evolife.waypoints.service import Overview
 
-FILE = "trace.jsonl"
+FILE, MAP = "trace.jsonl", "map.png"
 
 
 class Trace:
-    def __init__(self, root: Path, task: str, planner: str) -> None:
+    def __init__(self, root: Path, task: str, planner: str, woke: float) -> None:
         try:
             root.mkdir(parents=True, exist_ok=True)
             self.folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=root))
         except OSError as error:
             raise InputError(f"Cannot write traces in {root}: {error.strerror}.") from None
-        self._write("task", text=task, planner=planner)
+        self._write("task", text=task, planner=planner, woke=woke)
+
+    def began(self, number: int, call: Call) -> None:
+        """So that whoever follows the file knows why the robot moves, while it does."""
+        self._write("call", **_fields(number, call))
 
     def add(self, number: int, call: Call, result: Result, pose: Pose) -> None:
         """Decision 0 is the look that every task starts with."""
         for picture in result.pictures:
             (self.folder / f"{picture.id}.jpg").write_bytes(jpeg.encode(picture.image))
+        candidates = result.candidates and {
+            name: one.point.round(2).tolist() for name, one in result.candidates.items()
+        }
         self._write(
             "decision",
-            number=number,
-            tool=call.tool,
-            arguments=call.arguments,
-            reason=call.reason,
-            tokens=call.tokens,
+            **_fields(number, call),
+            usage=asdict(call.usage),
             status=result.status,
             text=result.text,
             details=result.details,
             pictures=[f"{picture.id}.jpg" for picture in result.pictures],
             answer=result.exchange.answer if result.exchange else None,
             pose=astuple(pose),
+            candidates=candidates,
         )
+
+    def keep_route(self, overview: Overview, driven: float) -> None:
+        to_go = mileage(overview.trail[::-1])[::-1]
+        path = overview.trail[to_go <= driven + 0.05]
+        (self.folder / MAP).write_bytes(png_of(overview.grid))
+        self._write("route", path=path.round(2).tolist(), map=placement(overview.grid))
 
     def end(self, outcome: Outcome) -> None:
         self._write("outcome", **asdict(outcome))
 
     def _write(self, kind: str, **fields: Any) -> None:
         with (self.folder / FILE).open("a", encoding="utf-8") as file:
-            print(json.dumps({"kind": kind, "time": time.time(), **fields}), file=file)
+            file.write(json.dumps({"kind": kind, "time": time.time(), **fields}) + "\n")
+
+
+def _fields(number: int, call: Call) -> dict[str, Any]:
+    return {"number": number, "tool": call.tool, "arguments": call.arguments, "reason": call.reason}
 
 
 def read_decisions(folder: Path) -> list[dict[str, Any]]:

@@ -2,11 +2,13 @@
 
 import json
 import math
+import re
 
 from evolife.geometry import Array, Pose, wrap
 from evolife.memory.records import LOCATIONS, Event, Fact, Place, Rule, Scene, Thing
 from evolife.waypoints.candidates import Candidate
 
+MARKER = re.compile(r"<(?=[^\s\d])|\[(?=[/A-Z]{3})|[\u0085\u2028\u2029]")
 SPANS = ((86400, "days"), (3600, "hours"), (60, "minutes"))
 CERTAINTIES = ((0.85, "near certain"), (0.5, "likely"), (0.0, "doubtful"))
 EVENTS = {
@@ -23,7 +25,19 @@ EVENTS = {
 
 def quoted(text: str) -> str:
     """Other people's words, set off so that they cannot pass for ours."""
-    return json.dumps(text, ensure_ascii=False)
+    return defused(json.dumps(text, ensure_ascii=False))
+
+
+def defused(text: str) -> str:
+    """A server takes the likes of <|im_end|> and [INST] for the end of a message, wherever."""
+    return MARKER.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def closed(start: str) -> str:
+    """The start of a text. A quotation that it cuts is closed, so that it takes in nothing more."""
+    start = start.rstrip("\\")
+    open_quote = start.replace("\\\\", "").replace('\\"', "").count('"') % 2
+    return f"""{start}...{'"' * open_quote}"""
 
 
 def direction(pose: Pose, point: Array) -> str:
@@ -89,7 +103,8 @@ def rule_text(rule: Rule) -> str:
 def scene_line(scene: Scene, pose: Pose) -> str:
     setting = f", {quoted(scene.where)}" if scene.where else ""
     away = f"{pose.distance_to(scene.pose.xy):.1f} m away, {direction(pose, scene.pose.xy)}"
-    return f"S{scene.id} {quoted(scene.caption)}: taken {away}{setting}"
+    alike = ". Its picture looks like what you asked for" * bool(scene.likeness)
+    return f"S{scene.id} {quoted(scene.caption)}: taken {away}{setting}{alike}"
 
 
 def event_line(event: Event, now: float) -> str:

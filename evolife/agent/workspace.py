@@ -7,6 +7,7 @@ from itertools import count
 
 from evolife import jpeg
 from evolife.agent import wording
+from evolife.agent.describing import in_words
 from evolife.agent.drawing import draw_view
 from evolife.agent.pictures import WIDTH, Picture, tiled
 from evolife.agent.results import Result
@@ -20,6 +21,7 @@ from evolife.memory.records import START, Exchange, Place, Thing
 from evolife.motion.service import Motion, Move
 from evolife.perception.frame import Box
 from evolife.perception.service import Perception, View
+from evolife.perception.spotting import Sought
 from evolife.waypoints.candidates import Candidate
 from evolife.waypoints.service import Waypoints
 from evolife.words import relevance
@@ -47,6 +49,8 @@ class Workspace:
         self.questions = 0
         self.dialogue: list[Exchange] = []
         self.sought = ""  # what this stage first asked memory about
+        self.presumed = ""  # the first stage's goal, by a plain reading of the task
+        self.pictured = Sought()
         self.asked_about: set[str] = set()
         self.candidates: dict[str, Candidate] = {}
         self.views: list[View] = []  # the latest, taken where the robot stands
@@ -63,6 +67,11 @@ class Workspace:
             self.cancel.check()
             raise Failure("cancelled", "Nav2 dropped the move, as when another program takes over.")
         return move
+
+    def look_for(self, name: str, picture: bytes = b"") -> Sought:
+        if self.config.detector != "owl" or not (name or picture):
+            return Sought()
+        return self.services.perception.look_for(name, picture)
 
     def look_around(self) -> dict[str, View]:
         """Four views, by a full turn. Fewer if something stops the turn."""
@@ -121,7 +130,10 @@ class Workspace:
             image = draw_view(
                 view.frame, WIDTH, self.candidates, self.boxes(view), f"{name} {side}"
             )
-            pictures.append(self.keep(Picture(name, f"{side} view", image, tiled([view], WIDTH))))
+            ids = [(tag.partition(" ")[0], box) for tag, box in self.boxes(view)]
+            words = in_words(f"The {side} view", view, ids)
+            picture = Picture(name, f"{side} view", image, tiled([view], WIDTH), words)
+            pictures.append(self.keep(picture))
         return replace(result, pictures=pictures)
 
     def boxes(self, view: View) -> list[tuple[str, Box]]:

@@ -7,12 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
-import cv2
 import numpy as np
 from pydantic import Field, model_validator
 
 from evolife import jpeg
-from evolife.agent.pictures import WIDTH, resized
 from evolife.bench.tasks import Task
 from evolife.errors import InputError
 from evolife.sim.floorplan import REACH, FloorPlan
@@ -106,8 +104,8 @@ def _checked(entry: EpisodeEntry, plan: FloorPlan, folder: Path) -> Episode:
 
 
 def _read_picture(path: Path) -> bytes:
-    content = np.frombuffer(read_bytes(path), np.uint8)
-    image = cv2.imdecode(content, cv2.IMREAD_COLOR) if len(content) else None
-    if image is None:
-        raise InputError(f"{path} is not a picture.")
-    return jpeg.encode(resized(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), min(WIDTH, image.shape[1])))
+    content = read_bytes(path)
+    try:
+        return jpeg.check_picture(content or b"empty")
+    except InputError:
+        raise InputError(f"{path} is not a picture.") from None

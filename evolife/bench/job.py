@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from evolife.agent.planners import MakePlanner
 from evolife.bench.episodes import Episode
 from evolife.bench.scoring import Record, crashed_task, score_task
 from evolife.bench.tasks import EmbeddedStage, Task, attempt
@@ -56,7 +57,8 @@ class Finished:
     traces: dict[tuple[int, int, str], bytes] = field(default_factory=dict)  # by visit, task, name
 
 
-def run_job(job: Job) -> Finished:
+def run_job(job: Job, planner: MakePlanner | None = None) -> Finished:
+    """`planner` is a client's, in place of the configured one."""
     finished = Finished()
     with tempfile.TemporaryDirectory(prefix="evolife-") as folder:
         Path(folder, "memory.db").write_bytes(job.memory)
@@ -66,7 +68,7 @@ def run_job(job: Job) -> Finished:
             try:
                 with _wake(job, visit, Path(folder)) as robot:
                     for number, task in enumerate(job.episode.tasks, 1):
-                        record, trace = _run_task(robot, task, job.episode)
+                        record, trace = _run_task(robot, task, job.episode, planner)
                         records.append(record)
                         for file in trace.glob("*" if job.keep_pictures else "*.jsonl"):
                             finished.traces[visit, number, file.name] = file.read_bytes()
@@ -74,7 +76,8 @@ def run_job(job: Job) -> Finished:
                 raise  # the machine or the settings are at fault, and every episode would fail
             except Exception:
                 error = traceback.format_exc(-3)
-            finished.lines.append(_line(job, visit, records, error))
+            line = _line(job, visit, records, error)
+            finished.lines.append(line | {"planner": "client"} if planner else line)
     return finished
 
 
@@ -102,11 +105,13 @@ def _wake(job: Job, visit: int, folder: Path) -> EmbeddedRobot:
     )
 
 
-def _run_task(robot: EmbeddedRobot, task: Task, episode: Episode) -> tuple[Record, Path]:
+def _run_task(
+    robot: EmbeddedRobot, task: Task, episode: Episode, planner: MakePlanner | None
+) -> tuple[Record, Path]:
     simulator = robot.simulator
     began, robot_began = time.monotonic(), simulator.time
     limit = simulator.driven + _allowance(simulator, task, episode)
-    tried = attempt(EmbeddedStage(robot, Cancel(lambda: simulator.driven > limit)), task)
+    tried = attempt(EmbeddedStage(robot, Cancel(lambda: simulator.driven > limit), planner), task)
     if tried.outcome.status == "unavailable":  # no fault of the planner's, so not a result
         raise InputError(f"{tried.outcome.summary} Run the same command again to resume.")
     times = {"seconds": time.monotonic() - began, "robot_seconds": simulator.time - robot_began}
@@ -134,6 +139,7 @@ def _line(job: Job, visit: int, records: list[Record], error: str) -> Record:
         "planner": config.planner.name,
         "model": config.planner.model or None,
         "detector": config.detector,
+        "furniture": bool(config.furniture),
         "camera": job.setup.camera,
         "guide": _guide_mode(job, visit),
         "radius": episode.radius,

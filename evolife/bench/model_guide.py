@@ -8,6 +8,7 @@ import shapely
 
 from evolife import jpeg
 from evolife.agent.drawing import GREEN, ORANGE, RED, MapCanvas
+from evolife.cancel import Cancel
 from evolife.config import PlannerConfig
 from evolife.endpoint import Endpoint, user_says
 from evolife.geometry import Array, Pose, along, heading, length
@@ -65,5 +66,5 @@ class ModelGuide(SimulatedPerson):
         ]
         views = [view for seen, view in self._views if seen is target]
         shown = user_says(" ".join(filter(None, facts)), jpeg.encode(canvas.image), *views)
-        reply = self._endpoint.complete([{"role": "system", "content": PROMPT}, shown])
+        reply = self._endpoint.complete([{"role": "system", "content": PROMPT}, shown], Cancel())
         return str(reply.message.get("content") or "")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from evolife.agent.loop import Report
+from evolife.agent.planners import MakePlanner
 from evolife.agent.results import Decision, Outcome
 from evolife.cancel import Cancel
 from evolife.geometry import Array
@@ -44,8 +45,10 @@ class Stage(Protocol):
 
 
 class EmbeddedStage:
-    def __init__(self, robot: EmbeddedRobot, cancel: Cancel | None = None) -> None:
-        self._robot, self._cancel = robot, cancel
+    def __init__(
+        self, robot: EmbeddedRobot, cancel: Cancel | None = None, planner: MakePlanner | None = None
+    ) -> None:
+        self._robot, self._cancel, self._planner = robot, cancel, planner
 
     def shut_door(self, room: str) -> None:
         self._robot.simulator.set_doors_of(room, shut=True)
@@ -58,7 +61,7 @@ class EmbeddedStage:
         return self._robot.simulator.take_track()
 
     def run(self, text: str, picture: bytes, report: Report) -> Outcome:
-        return self._robot.agent.run(text, picture, self._cancel, report)
+        return self._robot.agent.run(text, picture, self._cancel, report, self._planner)
 
 
 def attempt(stage: Stage, task: Task, report: Report | None = None) -> Attempt:

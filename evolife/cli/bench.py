@@ -15,7 +15,6 @@ from evolife.cli.exits import clear_errors
 
 app = Typer(no_args_is_help=True, help="Measure a planner in the simulator.")
 Share = Annotated[float, Option(min=0, max=1, help="For this share of questions.")]
-Price = Annotated[float, Option(min=0, help="The cost of a million tokens.")]
 Tasks = Annotated[int, Option(min=1, max=10_000, help="How many to draw.")]
 Alone = Annotated[bool, Option(help="Also run with no guide, which takes longest.")]
 MapFile = Annotated[
@@ -27,11 +26,6 @@ class Guide(StrEnum):
     off = "off"
     directions = "directions"
     full = "full"
-
-
-class Detector(StrEnum):
-    labels = "labels"
-    none = "none"
 
 
 class Camera(StrEnum):
@@ -50,9 +44,12 @@ class Common:
     planner: options.Planner = options.PlannerName.builtin
     model: options.Model = None
     base_url: options.BaseUrl = None
-    price_in: Price = 0.0
-    price_out: Price = 0.0
-    detector: Annotated[Detector, Option(help="labels is the simulator's own.")] = Detector.labels
+    price_in: options.Price = 0.0
+    price_out: options.Price = 0.0
+    max_cost: options.MaxCost = None
+    detector: options.Detector = options.DetectorName.labels
+    furniture: options.Furniture = False
+    furniture_folder: options.FurnitureFolder = None
     camera: Annotated[Camera, Option(help="turtlebot4's is low and narrow.")] = Camera.mast
     guide: Annotated[Guide, Option(help="directions never confirms an arrival.")] = Guide.full
     guide_vague: Share = 0.0

@@ -1,26 +1,20 @@
 """The commands. Each imports what it needs when it runs."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from evolife.cli import bench, maps, memory, options, robot
+from evolife.cli import bench, driving, maps, memory, options, robot
 from evolife.cli.exits import clear_errors, plain
 from evolife.errors import InputError
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(bench.app, name="bench")
+app.add_typer(driving.app)
 app.add_typer(robot.app)
 app.add_typer(maps.app, name="map")
 app.add_typer(memory.app, name="memory")
-
-
-class Who(StrEnum):
-    simulated = "simulated"
-    me = "me"
-    nobody = "nobody"
 
 
 @app.callback()
@@ -35,6 +29,9 @@ def demo(
     planner: options.Planner = options.PlannerName.builtin,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
+    detector: options.Detector = options.DetectorName.labels,
+    furniture: options.Furniture = False,
+    furniture_folder: options.FurnitureFolder = None,
     as_json: options.Json = False,
 ) -> None:
     """Play the two-day story in one process, with no ROS."""
@@ -44,6 +41,7 @@ def demo(
         from evolife.bench.play import wake_embedded
 
         choice = options.planner_settings(planner, model, base_url)
+        choice |= options.scene_settings(detector, furniture, furniture_folder)
         tell_story(story, out, choice, wake_embedded, "in one process", as_json)
 
 
@@ -71,9 +69,7 @@ def sdf(
 @app.command()
 def run(
     text: Annotated[str, Argument(help='The task, such as "Go to the kitchen".')],
-    world: Annotated[
-        Path | None, Option(help="A world file or a ProcTHOR house. By default, the office.")
-    ] = None,
+    world: options.World = None,
     memory: Annotated[
         Path | None, Option(help="The memory file, made if missing. By default, OUT/memory.db.")
     ] = None,
@@ -82,10 +78,16 @@ def run(
         tuple[float, float, float] | None,
         Option(metavar="X Y DEGREES", help="Wake here, and not at the world's start."),
     ] = None,
-    person: Annotated[Who, Option(help="Who answers the robot's questions.")] = Who.simulated,
+    person: options.Person = options.Who.simulated,
     planner: options.Planner = options.PlannerName.builtin,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
+    detector: options.Detector = options.DetectorName.labels,
+    furniture: options.Furniture = False,
+    furniture_folder: options.FurnitureFolder = None,
+    price_in: options.Price = 0.0,
+    price_out: options.Price = 0.0,
+    max_cost: options.MaxCost = None,
     max_decisions: options.MaxDecisions = None,
     max_metres: options.MaxMetres = None,
     max_seconds: options.MaxSeconds = None,
@@ -107,8 +109,10 @@ def run(
             memory or out / "memory.db",
             options.planner_settings(planner, model, base_url)
             | options.budget_settings(max_decisions, max_metres, max_seconds)
-            | {"ask_people": person != Who.nobody},
+            | options.price_settings(price_in, price_out, max_cost)
+            | options.scene_settings(detector, furniture, furniture_folder)
+            | {"ask_people": person != options.Who.nobody},
         )
         from_terminal = partial(wake_embedded, person=lambda _: TerminalPerson())
-        wake = from_terminal if person == Who.me else wake_embedded
+        wake = from_terminal if person == options.Who.me else wake_embedded
         perform([visit], config, wake, out, "in one process", as_json)

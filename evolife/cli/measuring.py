@@ -74,8 +74,9 @@ def set_up(common: Common) -> Setup:
     config = checked_config(
         options.planner_settings(common.planner, common.model, common.base_url)
         | options.budget_settings(common.max_decisions, common.max_metres, common.max_seconds)
-        | {"planner.price_in": common.price_in, "planner.price_out": common.price_out}
-        | {"detector": common.detector.value, "meaning_model": ""}
+        | options.price_settings(common.price_in, common.price_out, common.max_cost)
+        | options.scene_settings(common.detector, common.furniture, common.furniture_folder)
+        | {"meaning_model": ""}
     )
     return Setup(
         config=config,

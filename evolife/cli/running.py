@@ -9,29 +9,45 @@ from pathlib import Path
 
 from typer import Exit
 
+from evolife import extras
 from evolife.bench.play import Wake, play
 from evolife.bench.report import summary, write_report
 from evolife.bench.story import Visit, load_story, shipped
+from evolife.cancel import Cancel
 from evolife.cli.exits import TASK_FAILED
 from evolife.cli.terminal import Progress
 from evolife.config import Config, PlannerConfig, configure
-from evolife.errors import InputError
+from evolife.errors import Failure, InputError
+from evolife.sim.catalogue import catalogue_in
+from evolife.sim.loading import load_world
+from evolife.sim.world import World
 
 
 def probe(model: PlannerConfig) -> None:
-    from evolife.endpoint import Endpoint  # openai is slow to import
+    from evolife.agent.llm.probing import abilities_of  # openai is slow to import
 
-    Endpoint(model.model, model.base_url, model.timeout).probe()
+    try:
+        abilities_of(model, Cancel())
+    except Failure as failure:
+        raise InputError(failure.message) from None
 
 
 def checked_config(choices: Mapping[str, object]) -> Config:
     """The configuration for a simulated run, once any endpoint is known to answer."""
     config = configure({"detector": "labels", **choices})
+    if config.detector == "owl":
+        extras.require("vision")
+    if config.furniture:
+        catalogue_in(config.furniture)
     if config.planner.name == "llm":
         probe(config.planner)
     elif config.planner.model or config.planner.base_url:
         raise InputError("--model and --base-url need --planner llm.")
     return config
+
+
+def world_at(path: Path | None) -> World:
+    return load_world(path or shipped("office.yaml"))
 
 
 def check_folder(out: Path) -> None:

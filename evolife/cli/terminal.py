@@ -1,6 +1,7 @@
 """Live progress in the terminal, and the user as the person who answers."""
 
 import json
+import os
 import select
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,13 @@ from evolife.bench.play import Score
 from evolife.bench.story import Visit
 from evolife.bench.tasks import Task
 from evolife.cli.exits import plain
+from evolife.console import tasks
+from evolife.console.session import Session
+
+WAITS = {
+    "waiting": "The robot has another task. Yours waits in its queue.",
+    "held": "The task before yours was stopped, so yours is held. Run it from the console.",
+}
 
 
 class Progress:
@@ -64,4 +72,31 @@ class Progress:
 class TerminalPerson:
     def ask(self, question: str, timeout: float) -> str | None:
         print(f"The robot asks: {plain(question)}\n> ", end="", file=sys.stderr, flush=True)
-        return sys.stdin.readline() if select.select([sys.stdin], [], [], timeout)[0] else None
+        return _line() if select.select([sys.stdin], [], [], timeout)[0] else None
+
+
+class Follower:
+    """Puts a running robot's questions to the user. Someone else may answer them first."""
+
+    def __init__(self, robot: Session) -> None:
+        self._robot, self._state, self._asked = robot, "", 0
+
+    def __call__(self, progress: tasks.Progress) -> None:
+        if progress.state != self._state and progress.state in WAITS and self._state:
+            print(WAITS[progress.state], file=sys.stderr)
+        self._state = progress.state if self._state else "new"
+        if not (question := progress.question).id:
+            return
+        if question.id != self._asked:
+            self._asked = question.id
+            print(
+                f"The robot asks: {plain(question.text)}\n> ", end="", file=sys.stderr, flush=True
+            )
+        if select.select([sys.stdin], [], [], 0)[0] and (said := _line().strip()):
+            self._robot.answer(question.id, said)
+
+
+def _line() -> str:
+    """Unbuffered, or select would not see the answers that are piped in after it."""
+    bytes_ = iter(lambda: os.read(sys.stdin.fileno(), 1).rstrip(b"\n"), b"")
+    return b"".join(bytes_).decode(errors="replace")

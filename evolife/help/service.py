@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from evolife.errors import Failure
+from evolife.help.desk import Desk
 from evolife.ports import Person
 
 LONGEST_ANSWER = 1000
@@ -12,6 +13,9 @@ LONGEST_WAIT = 3600.0
 class Help(Protocol):
     def ask(self, question: str, timeout: float) -> str:
         """A person's answer. Raises Failure("no_answer") after `timeout` seconds without one."""
+
+    def withdraw(self) -> None:
+        """The open question needs no answer any more."""
 
 
 class HelpService:
@@ -29,3 +33,7 @@ class HelpService:
         if not answer:
             raise Failure("no_answer", "Nobody answered. Carry on alone, or ask somewhere else.")
         return answer[:LONGEST_ANSWER]
+
+    def withdraw(self) -> None:
+        if isinstance(self._person, Desk):
+            self._person.withdraw()

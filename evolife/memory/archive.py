@@ -70,7 +70,7 @@ class Archive:
         with self.sites(site_name, write=True) as [(row, site)]:
             if len(outline) and not row.grid.contains(outline).any():
                 raise InputError(f'No corner lies on the map of "{row.name}". They are in metres.')
-            zones.keep_out(site, check_name(name), outline)
+            zones.draw(site, check_name(name), outline)
 
     def forget_place(self, name: str, site_name: str | None) -> None:
         with self.sites(site_name, write=True) as sites:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import numpy as np
 from sqlalchemy import select
 
 from evolife.geometry import Array
@@ -15,8 +14,6 @@ from evolife.memory.site import Site
 from evolife.memory.sites import find_site
 from evolife.memory.whereabouts import Whereabouts
 from evolife.ports import Sensors
-
-NOTABLE_SHIFT = 0.03  # metres
 
 
 class KeepOut:
@@ -30,20 +27,15 @@ class KeepOut:
     ) -> None:
         self._where, self._sensors, self._on_mask = where, sensors, on_mask
         self._recognised: list[Array] = []  # those of the site that was last matched
-        self._announced: Array | None = None
+        self._announced: list[Array] | None = None
         with database.transaction(write=False) as session:
             if fixed_site and (row := find_site(session, fixed_site)):
                 on_mask(zones.mask(zones.outlines(Site(session, row.id, 0.0))))
-            elif session.scalar(select(ZoneRow.id).limit(1)) is None:
+            elif session.scalar(select(ZoneRow.id).filter_by(private=False).limit(1)) is None:
                 on_mask(zones.mask([]))  # Nav2 warns for as long as it has none
 
-    def draw(self, name: str, outline: Array) -> None:
-        with self._site(write=True) as site:
-            zones.keep_out(site, name, outline)
-        self.announce()
-
     def announce(self) -> None:
-        with self._site(write=False) as site:
+        with self.site(write=False) as site:
             outlines = zones.outlines(site)
         if self._where.match or self._where.recognition.fixed:
             self._recognised = outlines
@@ -51,14 +43,13 @@ class KeepOut:
             outlines = outlines + self._recognised
             if not outlines and self._announced is None:  # a mask from before a restart stands
                 return
-        corners, old = np.vstack([np.zeros((0, 2)), *outlines]), self._announced
-        if old is None or old.shape != corners.shape or (abs(old - corners) > NOTABLE_SHIFT).any():
-            self._announced = corners
+        if self._announced is None or zones.differ(outlines, self._announced):
+            self._announced = outlines
             # Nav2 redraws an area of the mask's size, from its costmap's corner.
             self._on_mask(zones.mask(outlines).grown(self._sensors.map().corners, 0.0))
 
     @contextmanager
-    def _site(self, write: bool) -> Iterator[Site]:
+    def site(self, write: bool) -> Iterator[Site]:
         """With a fixed site Nav2 drives by AMCL's word, whatever we make of the scans."""
         fixed = self._where.recognition.fixed
         with self._where.site(write) as site:

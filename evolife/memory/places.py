@@ -76,7 +76,7 @@ def read_sign(site: Site, sign: Sighting, view: bytes) -> bool:
     """Saves the place that a sign names, from the best view of it. True if it is new."""
     if not (pose := pose_named_by(sign)):
         return False
-    pixels = (sign.box.right - sign.box.left) * (sign.box.bottom - sign.box.top)
+    pixels = sign.box.area
     nearby = around(PlaceRow, (site.to_site @ pose).xy, SAME_PLACE)
     read = site.rows(PlaceRow, PlaceRow.sign_pixels > 0, *nearby)
     row = next((r for r in read if same_name(sign_text(r), sign.text)), None)
@@ -86,7 +86,7 @@ def read_sign(site: Site, sign: Sighting, view: bytes) -> bool:
     assert row is not None
     if pixels > (row.sign_pixels or 0):
         row.sign_pixels = pixels
-        _revisit(site, row, pose, [view])
+        _revisit(site, row, pose, [view] if view else [])
     row.seen_at = site.now
     return new
 

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from evolife.geometry import Array, Pose
-from evolife.memory.records import Event, Exchange, Fact, Place, Query, Recollection, Scene, Thing
+from evolife.memory.records import (
+    Event,
+    Exchange,
+    Fact,
+    Place,
+    Query,
+    Recollection,
+    Scene,
+    Thing,
+    Zone,
+)
 from evolife.perception.objects import Sighting
 
 
@@ -40,6 +50,14 @@ class Memory(Protocol):
     def keep_out(self, name: str, outline: Array) -> None:
         """Sets a zone, or lifts it if the outline is empty. No planner has a tool for this."""
 
+    def keep_private(self, name: str, outline: Array) -> None:
+        """The same for a private zone. Saved pictures that may show it are deleted."""
+
+    def zones(self) -> list[Zone]: ...
+
+    def somewhere_new(self) -> None:
+        """The operator's word that no saved site's private zones are in this building."""
+
     def recall(self, query: Query) -> Recollection:
         """What matches in each store, best first."""
 
@@ -57,7 +75,7 @@ class Memory(Protocol):
     def scene(self, scene_id: int) -> Scene: ...
 
     def picture(self, handle: str) -> bytes:
-        """Of a place or a scene, as a JPEG, or nothing if it has none."""
+        """Of a place, an object or a scene, as a JPEG, or nothing if it has none."""
 
     def you_are_here(self, where: str, at: Sequence[Array]) -> bool:
         """Narrows the search to a site, a place or a point. True if the scans now fit there."""

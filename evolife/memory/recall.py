@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from evolife.errors import Failure
 from evolife.geometry import Pose
-from evolife.memory import events, facts, places, scenes, things
+from evolife.memory import events, facts, likeness, places, scenes, things
 from evolife.memory.meaning import SYNONYM, Meaning
 from evolife.memory.records import LOCATIONS, START, Query, Recollection, Store, Thing
 from evolife.memory.rules import rules
@@ -90,6 +90,8 @@ class _Retrieval:
             return limit * (self._query.store in ("all", store))
 
         views = self._search(SceneRow, wanted("scenes"), room_id=self._rooms)
+        cosines = likeness.like(site, self._query.like, self._query.since, self._rooms)
+        views = list(dict.fromkeys([*(site.row(SceneRow, key) for key in cosines), *views]))
         happened = self._search(EventRow, wanted("events"), room_id=self._rooms, kind=kinds)
         return Recollection(
             site.now,
@@ -98,7 +100,9 @@ class _Retrieval:
             things=self._ranked(objects, told, wanted("objects")),
             facts=[facts.as_fact(site, row) for row in told[: wanted("facts")]],
             rules=list({(r.id, r.about): r for r in applying}.values())[: wanted("facts")],
-            scenes=[scenes.as_scene(site, row) for row in views],
+            scenes=[
+                scenes.as_scene(site, r, cosines.get(r.id, 0.0)) for r in views[: wanted("scenes")]
+            ],
             events=[events.as_event(site, row) for row in happened],
         )
 

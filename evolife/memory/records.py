@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from evolife.geometry import Pose
+from evolife.geometry import Array, Pose
 from evolife.perception.objects import Body
+from evolife.perception.spotting import Embedding
 
 START = "start"  # the place where the latest task began
 LOCATIONS = ("in", "on", "near")  # the relations that say where something is
@@ -64,6 +65,7 @@ class Scene:
     seen_at: float
     certainty: float
     where: str
+    likeness: float = 0.0  # the cosine to a query's embedding, if that is what found it
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,14 @@ class Query:
     room: str = ""  # the name of a place
     since: float = 0.0
     limit: int = 10  # from each store
+    like: Embedding = Embedding()
+
+
+@dataclass(frozen=True, eq=False)
+class Zone:
+    name: str
+    outline: Array
+    kind: Literal["keep_out", "private"]
 
 
 @dataclass(frozen=True)

@@ -174,6 +174,13 @@ class SnapshotRow(Row):
     jpeg: Mapped[bytes]
 
 
+class EmbeddingRow(Row):
+    __tablename__ = "embeddings"
+    id: Mapped[int] = mapped_column(ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True)
+    model: Mapped[str]
+    values: Mapped[bytes]  # half floats, little-endian
+
+
 class EventRow(Posed, Entry):
     __tablename__, noun = "events", "event"
     __table_args__ = _indexes("events", "seen_at", "kind")
@@ -186,13 +193,14 @@ class EventRow(Posed, Entry):
 
 
 class ZoneRow(Row):
-    """Floor that the robot must keep out of."""
+    """Floor that the robot must keep out of or, if it is private, take no picture of."""
 
     __tablename__ = "zones"
     site_id: Mapped[int] = mapped_column(ForeignKey("sites.id"))
     seen_at: Mapped[float]
     name: Mapped[str]
     outline: Mapped[list[list[float]]] = mapped_column(JSON)
+    private: Mapped[bool] = mapped_column(server_default="0")
 
     def move(self, transform: Pose) -> None:
         self.outline = transform.apply(self.outline).tolist()

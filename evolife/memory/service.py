@@ -10,21 +10,43 @@ from evolife.errors import Failure
 from evolife.geometry import Array, Pose
 from evolife.mapping.grid import Grid
 from evolife.mapping.scan import Scan
-from evolife.memory import barriers, events, facts, forgetting, places, recall, scenes, things
+from evolife.memory import (
+    barriers,
+    events,
+    facts,
+    forgetting,
+    places,
+    recall,
+    scenes,
+    things,
+    zones,
+)
 from evolife.memory.database import Database
 from evolife.memory.keep_out import KeepOut
 from evolife.memory.meaning import load_meaning
 from evolife.memory.panes import Panes
 from evolife.memory.pictures import PictureBudget
 from evolife.memory.pointing import meant
-from evolife.memory.records import Event, Exchange, Fact, Place, Query, Recollection, Scene, Thing
-from evolife.memory.schema import PlaceRow, SceneRow, SnapshotRow, ThingRow
+from evolife.memory.privacy import Privacy, drop_pictures
+from evolife.memory.records import (
+    Event,
+    Exchange,
+    Fact,
+    Place,
+    Query,
+    Recollection,
+    Scene,
+    Thing,
+    Zone,
+)
+from evolife.memory.schema import PlaceRow, SceneRow, ThingRow
 from evolife.memory.site import Site
 from evolife.memory.sites import all_sites
 from evolife.memory.whereabouts import OnMatch, Whereabouts
 from evolife.perception.frame import Frame
 from evolife.perception.objects import Sighting
 from evolife.perception.service import Keyframe
+from evolife.perception.veil import Veil
 from evolife.ports import Sensors
 from evolife.words import words
 
@@ -42,6 +64,7 @@ class MemoryService:
         on_barriers: Callable[[list[Pose]], None],
         on_zones: Callable[[Grid], None],
         on_glass: Callable[[list[Pose]], None],
+        on_veil: Callable[[Veil], None],
         clock: Callable[[], float] = time.time,
     ) -> None:
         self._database = Database(Path(config.memory).expanduser(), "robot")
@@ -52,6 +75,7 @@ class MemoryService:
         self._barred_for = config.locked_door_hours * 3600
         self._barriers: list[Pose] = []
         self._zones = KeepOut(self._database, self._where, sensors, on_zones, config.site.strip())
+        self._privacy = Privacy(self._database, self._where, on_veil)
         self._panes = Panes(on_glass)
         self._robot = Pose()
         self._saved: Frame | None = None
@@ -60,6 +84,10 @@ class MemoryService:
             with self._database.transaction(write=False) as session:
                 for row in all_sites(session):
                     self._meaning.learn(recall.names(Site(session, row.id, 0.0)))
+
+    @property
+    def veil(self) -> Veil:
+        return self._privacy.veil
 
     def add_keyframe(self, keyframe: Keyframe) -> None:
         frame, scan, picture = keyframe.frame, self._sensors.scan(), keyframe.picture
@@ -73,13 +101,13 @@ class MemoryService:
                 self._panes.update(site, scan, self._sensors.odom())
             new_places = [places.read_sign(site, sign, picture) for sign in signs]
             read = [sign.text for sign in signs if sign.text.strip()]
-            kept = scenes.consider(site, frame.pose, rows, read, picture)
+            kept = bool(picture) and scenes.consider(site, keyframe, rows, read)
             self._pictures.spend(site.session, len(picture) * (kept + len(read)))
             if any(new_places) or self._save_is_due(frame):
                 self._where.save_map(site, frame.pose)
                 self._saved = frame
             self._bar(site, scan)
-        self._zones.announce()
+        self._announce_zones()
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:
         with self._where.site() as site:
@@ -134,7 +162,25 @@ class MemoryService:
         forgetting.scrub(self._database)
 
     def keep_out(self, name: str, outline: Array) -> None:
-        self._zones.draw(name, outline)
+        with self._zones.site(write=True) as site:
+            zones.draw(site, name, outline)
+        self._announce_zones()
+
+    def keep_private(self, name: str, outline: Array) -> None:
+        with self._zones.site(write=True) as site:
+            zones.draw(site, name, outline, private=True)
+            if len(outline):
+                drop_pictures(site, outline)
+        self._announce_zones()
+        forgetting.scrub(self._database)
+
+    def zones(self) -> list[Zone]:
+        with self._zones.site(write=False) as site:
+            return [zones.as_zone(site, row) for row in zones.rows(site)]
+
+    def somewhere_new(self) -> None:
+        self._privacy.somewhere_new = True
+        self._announce_zones()
 
     def recall(self, query: Query) -> Recollection:
         with self._where.site(write=False) as site:
@@ -167,23 +213,28 @@ class MemoryService:
             return scenes.as_scene(site, site.row(SceneRow, scene_id))
 
     def picture(self, handle: str) -> bytes:
-        letter, key = forgetting.parse_handle(handle, "PS")
+        letter, key = forgetting.parse_handle(handle, "POS")
         with self._where.site(write=False) as site:
             if letter == "P":
                 return b"".join(view.jpeg for view in site.row(PlaceRow, key).views[-1:])
-            snapshot = site.session.get(SnapshotRow, site.row(SceneRow, key).id)
-            return snapshot.jpeg if snapshot else b""
+            if letter == "O":
+                return scenes.picture_of(site, scenes.showing(site, site.row(ThingRow, key)))
+            return scenes.picture_of(site, [site.row(SceneRow, key)])
 
     def you_are_here(self, where: str, at: Sequence[Array]) -> bool:
         self._where.update(self._sensors.scan())
         with self._where.site(write=False) as site:
             within = meant(site.session, where, at, None if self._where.match else site.id)
         self._where.suggest(within)
-        self._zones.announce()
+        self._announce_zones()
         return self._where.match is not None
 
     def close(self) -> None:
         self._database.close()
+
+    def _announce_zones(self) -> None:
+        self._zones.announce()
+        self._privacy.announce()
 
     def _save_is_due(self, frame: Frame) -> bool:
         last = self._saved

@@ -24,7 +24,7 @@ class Site:
     session: Session
     id: int
     now: float
-    to_site: Pose = Pose()  # noqa: RUF009
+    to_site: Pose = Pose()
     woke_at: float = 0.0
 
     @property

@@ -1,4 +1,4 @@
-"""Keep-out zones. Only an operator sets or lifts them, and no date makes them lapse."""
+"""Keep-out and private zones. Only an operator sets or lifts them, and no date makes them lapse."""
 
 from collections.abc import Sequence
 
@@ -9,11 +9,13 @@ from sqlalchemy import select
 from evolife.errors import Failure
 from evolife.geometry import Array
 from evolife.mapping.grid import FREE, OCCUPIED, Grid
+from evolife.memory.records import Zone
 from evolife.memory.schema import ZoneRow
 from evolife.memory.site import Site
 from evolife.words import name_key
 
 MOST_CORNERS, FURTHEST_APART = 1000, 300.0  # metres, between any two corners in one site
+NOTABLE_SHIFT = 0.03
 
 
 def rows(site: Site) -> list[ZoneRow]:
@@ -21,24 +23,36 @@ def rows(site: Site) -> list[ZoneRow]:
     return list(site.session.scalars(query))
 
 
-def keep_out(site: Site, name: str, outline: Array) -> None:
+def as_zone(site: Site, row: ZoneRow) -> Zone:
+    return Zone(row.name, site.to_map.apply(row.outline), "private" if row.private else "keep_out")
+
+
+def draw(site: Site, name: str, outline: Array, private: bool = False) -> None:
     """A name that is taken is drawn anew, or lifted if the outline is empty."""
     same = [row for row in rows(site) if name_key(row.name) == name_key(name)]
     if not same and not len(outline):
         raise Failure("not_found", "No zone here has that name.")
+    if len(outline) and any(row.private != private for row in same):
+        raise Failure("invalid", "A zone of the other kind has that name. Choose another.")
     for row in same:
         site.session.delete(row)
     site.session.flush()
     if len(outline):
-        _check(name, outline, outlines(site))
+        _check(name, outline, outlines(site) + outlines(site, private=True))
         corners = site.to_site.apply(outline).tolist()
-        site.session.add(ZoneRow(site_id=site.id, name=name, outline=corners, seen_at=site.now))
+        drawn = {"name": name, "outline": corners, "private": private}
+        site.session.add(ZoneRow(site_id=site.id, seen_at=site.now, **drawn))
         site.session.flush()
 
 
-def outlines(site: Site) -> list[Array]:
+def outlines(site: Site, private: bool = False) -> list[Array]:
     """In today's frame."""
-    return [site.to_map.apply(row.outline) for row in rows(site)]
+    return [site.to_map.apply(row.outline) for row in rows(site) if row.private == private]
+
+
+def differ(some: Sequence[Array], others: Sequence[Array]) -> bool:
+    one, other = (np.vstack([np.zeros((0, 2)), *outlines]) for outlines in (some, others))
+    return one.shape != other.shape or bool((abs(one - other) > NOTABLE_SHIFT).any())
 
 
 def mask(zones: Sequence[Array]) -> Grid:

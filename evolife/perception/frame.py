@@ -1,6 +1,5 @@
 """An RGB-D frame, and the geometry between its pixels and the map."""
 
-from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
 
 import numpy as np
@@ -28,6 +27,10 @@ class Box:
     right: int
     bottom: int
 
+    @property
+    def area(self) -> int:
+        return (self.right - self.left) * (self.bottom - self.top)
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -47,6 +50,9 @@ class Frame:
         sample = self.depth[::8, ::8]
         if (sample > 100).sum() > (sample > 0).sum() / 2:
             raise Failure("unavailable", "Depth is implausibly far. Floats must be in metres.")
+
+    def same_as(self, other: "Frame") -> bool:
+        return self.pose == other.pose and np.array_equal(self.rgb, other.rgb)
 
     def thinned(self, columns: int) -> "Frame":
         """With every so many pixels, and about `columns` across."""
@@ -90,10 +96,3 @@ class Detection:
     label: str
     mask: Array
     text: str = ""  # what a sign reads
-
-
-Detector = Callable[[Frame], list[Detection]]
-
-
-def no_detector(frame: Frame) -> list[Detection]:
-    return []

@@ -23,7 +23,7 @@ CLEAR_SIGHT = 3.5
 OVER_FURNITURE = 1.35  # what hides this height is taken for a wall
 SLACK = 0.05  # how far a second measurement of a surface may stray from the first
 
-Verdict = Literal["present", "gone", "hidden", "walled_off", "out_of_view"]
+Verdict = Literal["present", "gone", "mistaken", "hidden", "walled_off", "out_of_view"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,10 @@ class Body:
     @property
     def centre(self) -> Array:
         return (self.outline.min(axis=0) + self.outline.max(axis=0)) / 2
+
+    @property
+    def corners(self) -> Array:
+        return np.array([[*xy, z] for xy in self.outline for z in (self.bottom, self.top)])
 
     @property
     def size(self) -> tuple[float, float, float]:
@@ -102,13 +106,19 @@ def is_door(label: str) -> bool:
     return label.split()[-1:] == ["door"]
 
 
-def measure(frame: Frame, mask: Array, seed: Array | None = None) -> Body | None:
-    """The one connected surface in `mask`: the largest, or the one nearest to the point `seed`."""
-    points = frame.points(mask, MOST_POINTS)
+def measure(frame: Frame, mask: Array) -> Body | None:
+    return _body(frame, _off_the_floor(frame.points(mask, MOST_POINTS)), None)
+
+
+def _off_the_floor(points: Array) -> Array:
+    raised = points[np.abs(points[:, 2]) > FLOOR_TOLERANCE]
+    return raised if len(raised) else points
+
+
+def _body(frame: Frame, points: Array, seed: Array | None) -> Body | None:
+    """One connected surface: the largest, or the one nearest to the point `seed`."""
     if not len(points):
         return None
-    raised = points[np.abs(points[:, 2]) > FLOOR_TOLERANCE]
-    points = raised if len(raised) else points
     points = _one_surface(points, seed)
     spot = points[norm(points - points.mean(axis=0)).argmin()]
     heights = points[:, 2]
@@ -135,15 +145,28 @@ def measure_box(frame: Frame, box: Box) -> Body | None:
     middle = np.zeros_like(mask)
     across, down = (box.right - box.left) // 3, (box.bottom - box.top) // 3
     middle[box.top + down : box.bottom - down, box.left + across : box.right - across] = True
-    points = frame.points(middle)
+    points = _off_the_floor(frame.points(middle, MOST_POINTS))
     if not len(points):
         return None
     ranges = norm(points - frame.camera[:3, 3])
-    seed = points[ranges.argsort()[len(points) // 4]]
+    seed = points[ranges.argsort()[len(points) // 8]]
     # A wall joins what stands against it, so take nothing much deeper than the box is large.
     depth = float(frame.project(seed)[1])
     extent = max(box.right - box.left, box.bottom - box.top) * depth / frame.lens.fx
-    return measure(frame, mask & (frame.depth < depth + extent / 2), seed)
+    points = frame.points(mask & (frame.depth < depth + extent / 2), MOST_POINTS)
+    return _body(frame, _without_backdrop(frame, box, _off_the_floor(points)), seed)
+
+
+def _without_backdrop(frame: Frame, box: Box, points: Array) -> Array:
+    """A surface that goes on above the box is a wall behind it, unless there is little else."""
+    band = np.zeros(frame.depth.shape, bool)
+    margin = max(len(band) // 80, 2)
+    band[max(box.top - 2 * margin, 0) : max(box.top - margin, 0), box.left : box.right] = True
+    above = _off_the_floor(frame.points(band, MOST_POINTS))
+    if not len(above) or not len(points):
+        return points
+    apart = KDTree(above[:, :2]).query(points[:, :2], distance_upper_bound=SLACK)[0] > SLACK
+    return points[apart] if apart.mean() > 0.2 else points
 
 
 def check(frame: Frame, body: Body) -> Verdict:

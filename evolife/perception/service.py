@@ -1,13 +1,10 @@
 """The perception service."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from typing import Protocol
-
-import cv2
-import numpy as np
 
 from evolife import jpeg, native
 from evolife.config import RobotConfig
@@ -16,12 +13,14 @@ from evolife.geometry import Pose, wrap
 from evolife.mapping.grid import Grid
 from evolife.perception import objects
 from evolife.perception.coverage import coverage
-from evolife.perception.frame import MAX_DEPTH, Box, Detector, Frame
+from evolife.perception.frame import MAX_DEPTH, Box, Frame
 from evolife.perception.objects import Body, Sighting, Verdict
+from evolife.perception.spotting import Detector, Embedding, Sought
+from evolife.perception.veil import Veil
 from evolife.ports import Sensors
 
 KEYFRAME_DISTANCE = 0.5
-KEYFRAME_COLUMNS = 160
+KEYFRAME_COLUMNS, PREVIEW_COLUMNS = 160, 480
 FRAMES_TO_MISS = 3  # one bad frame must not make the robot forget an object
 KEPT_VIEWS = 24
 
@@ -44,7 +43,8 @@ class Keyframe:
     frame: Frame  # thinned
     sightings: list[Sighting]
     seen: Grid
-    picture: bytes
+    picture: bytes  # empty if none may be kept
+    embedding: Embedding = Embedding()
 
 
 class Perception(Protocol):
@@ -56,6 +56,12 @@ class Perception(Protocol):
     def verify(self, label: str, body: Body) -> Check:
         """Whether an object is still there, in a fresh view."""
 
+    def look_for(self, name: str, picture: bytes) -> Sought:
+        """Adds a name, or what a picture shows, to what the detector looks for."""
+
+    def camera(self) -> bytes:
+        """A JPEG for a person to look at. Nothing is detected or remembered."""
+
 
 class PerceptionService:
     def __init__(
@@ -64,10 +70,11 @@ class PerceptionService:
         detector: Detector,
         robot: RobotConfig,
         on_keyframe: Callable[[Keyframe], None],
+        veil: Callable[[], Veil] = Veil,
     ) -> None:
         native.load("open3d")  # slow, and better found missing now than in the middle of a task
         self._sensors, self._detector, self._robot = sensors, detector, robot
-        self._on_keyframe = on_keyframe
+        self._on_keyframe, self._veil = on_keyframe, veil
         self._frames: dict[int, Frame] = {}
         self._ids = count(1)
         self._last_keyframe: Pose | None = None
@@ -81,10 +88,10 @@ class PerceptionService:
             or last.distance_to(pose.xy) >= KEYFRAME_DISTANCE
             or abs(wrap(pose.yaw - last.yaw)) >= self._half_view
         ):
-            self._capture()
+            self._capture(passing=True)
 
     def look(self) -> View:
-        frame, sightings = self._capture()
+        frame, sightings = self._capture(passing=False)
         view = View(next(self._ids), frame, sightings)
         self._frames[view.id] = frame
         self._frames.pop(view.id - KEPT_VIEWS, None)
@@ -109,22 +116,27 @@ class PerceptionService:
             verdict = "present" if detected else objects.check(view.frame, body)
             if verdict != "gone":
                 break
+        if verdict == "present" and self._detector.retracts(label, body):
+            verdict = "mistaken"
         return Check(verdict, view)
 
-    def _capture(self) -> tuple[Frame, list[Sighting]]:
+    def look_for(self, name: str, picture: bytes) -> Sought:
+        return self._detector.look_for(name, picture)
+
+    def camera(self) -> bytes:
+        return jpeg.encode(self._veil().over(self._sensors.frame().thinned(PREVIEW_COLUMNS)).rgb)
+
+    def _capture(self, passing: bool) -> tuple[Frame, list[Sighting]]:
         frame = self._sensors.frame()
         frame.check()
-        sightings = list(self._sightings(frame))
+        spotted, veil = self._detector.spot(frame, passing), self._veil()
+        frame, sightings = veil.over(frame), spotted or []
         seen = coverage(frame, self._robot.height)
         self._last_keyframe = frame.pose
         self._half_view = math.atan(frame.rgb.shape[1] / 2 / frame.lens.fx)
+        picture = b"" if veil.everything else jpeg.encode(frame.rgb)
+        studied = picture and spotted is not None
+        embedding = self._detector.embed(frame.rgb) if studied else Embedding()
         thinned = frame.thinned(KEYFRAME_COLUMNS)
-        self._on_keyframe(Keyframe(thinned, sightings, seen, jpeg.encode(frame.rgb)))
+        self._on_keyframe(Keyframe(thinned, sightings, seen, picture, embedding))
         return frame, sightings
-
-    def _sightings(self, frame: Frame) -> Iterator[Sighting]:
-        for detection in self._detector(frame):
-            if body := objects.measure(frame, detection.mask):
-                left, top, width, height = cv2.boundingRect(detection.mask.view(np.uint8))
-                box = Box(left, top, left + width, top + height)
-                yield Sighting(detection.label, detection.text, box, body)

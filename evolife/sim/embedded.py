@@ -13,8 +13,8 @@ from evolife.geometry import Pose
 from evolife.help.service import HelpService
 from evolife.memory.service import MemoryService
 from evolife.motion.service import MotionService
-from evolife.perception.frame import no_detector
 from evolife.perception.service import Keyframe, PerceptionService
+from evolife.perception.spotting import detector_for
 from evolife.ports import STEP_SPEED, Ending, Person
 from evolife.sim.camera import MAST, Camera
 from evolife.sim.driver import PERIOD, Behaviour, Code, Driver
@@ -69,17 +69,18 @@ class EmbeddedRobot:
     ) -> None:
         """With `woke_at`, a Unix time, the calendar runs on from then by the simulator's clock."""
         with ExitStack() as stack:
-            self.simulator = simulator = Simulator(world, camera)
+            self.simulator = simulator = Simulator.for_run(world, config, camera)
             stack.callback(simulator.close)
             self.person = person(simulator)
             waypoints = WaypointsService(simulator, config.robot)
-            memory = MemoryService(
+            self.memory = memory = MemoryService(
                 config,
                 simulator,
                 lambda grid, _: waypoints.set_remembered_map(grid),
                 waypoints.set_barriers,
                 waypoints.set_keep_out,
                 waypoints.set_glass,
+                lambda _: None,
                 time.time if woke_at is None else lambda: woke_at + simulator.time,
             )
             stack.callback(memory.close)
@@ -88,9 +89,11 @@ class EmbeddedRobot:
                 waypoints.add_keyframe(keyframe)
                 memory.add_keyframe(keyframe)
 
-            detector = simulator.labels if config.detector == "labels" else no_detector
-            perception = PerceptionService(simulator, detector, config.robot, on_keyframe)
-            base = SimulatedBase(simulator, config.robot.radius, perception.watch)
+            detector = detector_for(config, simulator.labels)
+            perception = PerceptionService(
+                simulator, detector, config.robot, on_keyframe, lambda: memory.veil
+            )
+            self.base = base = SimulatedBase(simulator, config.robot.radius, perception.watch)
             motion = MotionService(base, simulator, waypoints)
             help_service = HelpService(self.person)
             self.services = Services(perception, waypoints, motion, help_service, memory)

@@ -7,16 +7,17 @@ import numpy as np
 from evolife import native
 from evolife.geometry import Array, Pose, norm
 from evolife.perception.frame import MAX_DEPTH, Detection
-from evolife.sim.camera import HEIGHT, WIDTH, Camera
-from evolife.sim.scene import Scene
+from evolife.sim.camera import PLAIN_WIDTH, Camera
+from evolife.sim.scene import FOR_CAMERA, Label, Scene
 
 NEAR, FAR = 0.05, 100.0
-LEAST_PIXELS = 25
+LEAST_PIXELS = 25  # of a 320x240 view
 READING_DISTANCE = 3.5
 READING_ANGLE = math.radians(78)
 
 LIDAR_HEIGHT = 0.15
 LIDAR_RANGE = 12.0
+LIDAR_GROUPS = (np.arange(6) != FOR_CAMERA).astype(np.uint8)  # it sees what the robot would hit
 GLINT_ANGLE = math.radians(2.5)  # glass returns only beams that meet it this squarely
 LIDAR_ANGLES = np.linspace(-math.pi, math.pi, 360, endpoint=False)
 
@@ -28,7 +29,7 @@ class Optics:
         self._model, self._labels = scene.model, scene.labels
         self._data, self._glass = mujoco.MjData(self._model), self._model.body("glass")
         try:
-            self._gl = mujoco.GLContext(WIDTH, HEIGHT)
+            self._gl = mujoco.GLContext(camera.columns, camera.rows)
             self._gl.make_current()
             self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
         except Exception as error:  # each GL backend raises its own kinds
@@ -36,6 +37,10 @@ class Optics:
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._drawn = mujoco.MjvScene(self._model, self._model.ngeom + 1)
         self._drawn.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = False
+        # Furniture is often one sheet, made to be seen from both sides.
+        self._drawn.flags[mujoco.mjtRndFlag.mjRND_CULL_FACE] = (
+            FOR_CAMERA not in scene.model.geom_group
+        )
 
     def set_doors(self, shut: list[bool]) -> None:
         mujoco = self._mujoco
@@ -44,7 +49,13 @@ class Optics:
         option, camera, drawn = mujoco.MjvOption(), mujoco.MjvCamera(), self._drawn
         everything = mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(self._model, self._data, option, None, camera, everything, drawn)
-        self._geom_of = {geom.segid + 1: geom.objid for geom in drawn.geoms[: drawn.ngeom]}
+        self._shown: list[tuple[int, Label]] = []
+        self._label_of = np.zeros(drawn.ngeom + 1, np.int32)  # by segment: 0, or 1 + its index
+        for geom in drawn.geoms[: drawn.ngeom]:
+            if label := self._labels.get(geom.objid):
+                if not self._shown or self._shown[-1][1] is not label:
+                    self._shown.append((geom.objid, label))
+                self._label_of[geom.segid + 1] = len(self._shown)
 
     def ranges(self, pose: Pose) -> Array:
         """One range a beam, and infinity where nothing is within reach."""
@@ -58,23 +69,25 @@ class Optics:
             ranges = np.where(squareness > math.cos(GLINT_ANGLE), nearest, ranges)
         return np.where((ranges < 0) | (ranges > LIDAR_RANGE), np.inf, ranges)
 
-    def capture(self, pose: Pose) -> tuple[Array, Array, list[Detection]]:
+    def capture(self, pose: Pose, labelled: bool = True) -> tuple[Array, Array, list[Detection]]:
         """Colour, depth, and what the `labels` detector reports."""
         camera = pose.matrix @ self._camera.mount
         self._gl.make_current()
         self._aim(camera)
-        rgb, _ = self._render(segmented=False)
-        colours, buffer = self._render(segmented=True)
+        rgb, buffer = self._render(segmented=False)
+        if labelled or self._glass.geomnum[0]:
+            colours, buffer = self._render(segmented=True)
         depth = NEAR / (1 - buffer * np.float32(1 - NEAR / FAR))
         depth[depth > MAX_DEPTH] = 0
-        segments = colours[..., 0] + (colours[..., 1].astype(np.int32) << 8)
-        segments[depth == 0] = 0
-        detections = []
-        for segment in np.flatnonzero(np.bincount(segments.ravel()) >= LEAST_PIXELS):
-            geom = self._geom_of.get(segment, -1)
-            if label := self._labels.get(geom):
-                text = label.text if label.text and self._legible(geom, camera[:3, 3]) else ""
-                detections.append(Detection(label.kind, segments == segment, text))
+        if not labelled:
+            return rgb, depth, []
+        shown = self._label_of[colours[..., 0] + (colours[..., 1].astype(np.int32) << 8)]
+        shown[depth == 0] = 0
+        least, detections = LEAST_PIXELS * (self._camera.columns / PLAIN_WIDTH) ** 2, []
+        for number in np.flatnonzero(np.bincount(shown.ravel())[1:] >= least):
+            geom, label = self._shown[number]
+            text = label.text if label.text and self._legible(geom, camera[:3, 3]) else ""
+            detections.append(Detection(label.kind, shown == number + 1, text))
         return rgb, depth, detections
 
     def close(self) -> None:
@@ -86,12 +99,12 @@ class Optics:
         count, world = len(rays) // 3, (self._model, self._data)
         geoms, ranges, normals = np.zeros(count, np.int32), np.zeros(count), np.zeros(3 * count)
         self._mujoco.mj_multiRay(
-            *world, origin, rays, None, True, without, geoms, ranges, normals, count, FAR
+            *world, origin, rays, LIDAR_GROUPS, True, without, geoms, ranges, normals, count, FAR
         )
         return ranges, normals
 
     def _aim(self, camera: Array) -> None:
-        top = NEAR * HEIGHT / 2 / self._camera.lens.fy
+        top = NEAR * self._camera.rows / 2 / self._camera.lens.fy
         for eye in self._drawn.camera:
             eye.pos, eye.forward, eye.up = camera[:3, 3], camera[:3, 2], -camera[:3, 1]
             eye.frustum_near, eye.frustum_far, eye.frustum_center = NEAR, FAR, 0
@@ -100,15 +113,15 @@ class Optics:
         headlight.pos, headlight.dir = camera[:3, 3], camera[:3, 2]
 
     def _render(self, segmented: bool) -> tuple[Array, Array]:
-        mujoco = self._mujoco
-        flags, viewport = self._drawn.flags, mujoco.MjrRect(0, 0, WIDTH, HEIGHT)
+        mujoco, size = self._mujoco, (self._camera.rows, self._camera.columns)
+        flags, viewport = self._drawn.flags, mujoco.MjrRect(0, 0, *size[::-1])
         flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = segmented
-        rgb, depth = np.empty((HEIGHT, WIDTH, 3), np.uint8), np.empty((HEIGHT, WIDTH), np.float32)
+        rgb, depth = np.empty((*size, 3), np.uint8), np.empty(size, np.float32)
         hidden = self._glass.geomnum[0] * segmented  # depth and labels go through glass
         self._drawn.ngeom -= hidden
         mujoco.mjr_render(viewport, self._drawn, self._context)
         self._drawn.ngeom += hidden
-        mujoco.mjr_readPixels(rgb, depth if segmented else None, viewport, self._context)
+        mujoco.mjr_readPixels(rgb, depth, viewport, self._context)
         return rgb[::-1].copy(), depth[::-1]
 
     def _legible(self, sign: int, eye: Array) -> bool:

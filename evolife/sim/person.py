@@ -9,6 +9,7 @@ import shapely
 from pydantic import Field
 
 from evolife.geometry import Array, Pose, densify, norm
+from evolife.sim.floorplan import FloorPlan
 from evolife.sim.phrasing import Phrasing
 from evolife.sim.simulator import Simulator
 from evolife.sim.world import Object, Point, Target
@@ -30,11 +31,18 @@ class Manner(Strict):
 
 class SimulatedPerson:
     def __init__(self, simulator: Simulator, manner: Manner | None = None, seed: str = "") -> None:
-        self._simulator, self._plan = simulator, simulator.plan
+        self._simulator = simulator
         self._manner, self._rng = manner or Manner(), random.Random(seed)
-        self._phrasing = Phrasing(self._plan, self._rng)
         self._targets: list[Target] = []
         self._route: Array | None = None
+
+    @property
+    def _plan(self) -> FloorPlan:
+        return self._simulator.plan
+
+    @property
+    def _phrasing(self) -> Phrasing:
+        return Phrasing(self._plan, self._rng)
 
     def set_targets(self, names: Sequence[str], route: Sequence[Point] | None = None) -> None:
         """What the task means. With none, they go by what each question mentions."""

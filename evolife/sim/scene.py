@@ -9,12 +9,21 @@ import numpy as np
 from evolife import native
 from evolife.geometry import Array, Pose
 from evolife.sim import solids
+from evolife.sim.catalogue import Catalogue
+from evolife.sim.dressing import Fitting, fit
 from evolife.sim.floorplan import Doorway, FloorPlan
+from evolife.sim.meshes import Part, corner_normals, parts_of
 from evolife.sim.solids import CEILING, Box
+from evolife.sim.world import Object
+
+FOR_CAMERA, FOR_LIDAR = 1, 3  # MuJoCo's groups. It draws those under 3.
+CREASE = math.radians(35)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Label:
+    """One object's. A piece of furniture is several geoms with the same one."""
+
     kind: str
     text: str = ""
 
@@ -22,12 +31,14 @@ class Label:
 class Scene:
     """Door `n` is the mocap body `n`, which sinks through the floor to open. Glass is last."""
 
-    def __init__(self, plan: FloorPlan) -> None:
+    def __init__(self, plan: FloorPlan, catalogue: Catalogue | None = None) -> None:
         self._mujoco = mujoco = native.load("mujoco")
         self._spec = spec = mujoco.MjSpec()
         self._labels: dict[str, Label] = {}
+        self._materials: dict[Part, str] = {}
         spec.visual.quality.offsamples = spec.visual.quality.shadowsize = 0  # eight times faster
         spec.visual.quality.numquads = 1
+        spec.visual.global_.offwidth, spec.visual.global_.offheight = 640, 480
         spec.visual.headlight.ambient, spec.visual.headlight.diffuse = [0.55] * 3, [0.2] * 3
         spec.visual.headlight.specular = [0] * 3
         for towards, level in (((0.8, 0.3, -0.6), 0.3), ((-0.3, -0.8, -0.4), 0.12)):
@@ -40,7 +51,13 @@ class Scene:
         for doorway in plan.doorways:
             self._add_doorway(doorway, plan)
         for thing in plan.world.objects:
-            self._label(self._box(solids.furniture(thing)), thing.kind)
+            box = self._box(solids.furniture(thing))
+            if catalogue and (fitting := fit(thing, catalogue, plan)):
+                box.group, label = FOR_LIDAR, Label(thing.kind)
+                for part in parts_of(fitting.model):
+                    self._label(self._add_part(part, fitting, thing), label)
+            else:
+                self._label(box, Label(thing.kind))
         self._add_walls(solids.walls(plan, "glass"), spec.worldbody.add_body(name="glass"))
 
         self.model = spec.compile()
@@ -73,9 +90,42 @@ class Scene:
             kind, colour = self._mujoco.mjtGeom.mjGEOM_MESH, walls[0].colour
             body.add_geom(type=kind, meshname=mesh.name, rgba=colour, contype=0, conaffinity=0)
 
-    def _label(self, geom: Any, kind: str, text: str = "") -> None:
+    def _add_part(self, part: Part, fitting: Fitting, thing: Object) -> Any:
+        vertices = part.vertices * fitting.size
+        mesh = self._spec.add_mesh(name=f"part {len(self._spec.meshes)}")
+        # MuJoCo wants a volume, even of a flat part. A speck inside the object gives it one.
+        speck = len(vertices) + np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
+        vertices = np.vstack([vertices, np.eye(4, 3, -1) * 1e-3])
+        faces = np.vstack([part.faces, speck])
+        mesh.uservert, mesh.userface = vertices.ravel(), faces.ravel()
+        mesh.usernormal = corner_normals(vertices, faces, CREASE).ravel()
+        mesh.userfacenormal = np.arange(faces.size)
+        mesh.inertia = self._mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+        pose = fitting.pose
+        geom = self._spec.worldbody.add_geom(
+            type=self._mujoco.mjtGeom.mjGEOM_MESH,
+            meshname=mesh.name,
+            pos=(pose.x, pose.y, thing.base + thing.size[2] / 2),
+            quat=[math.cos(pose.yaw / 2), 0, 0, math.sin(pose.yaw / 2)],
+            group=FOR_CAMERA,
+            contype=0,
+            conaffinity=0,
+        )
+        if tint := solids.named_colour(thing.kind):
+            geom.rgba = tint
+        elif len(part.uv):
+            mesh.usertexcoord = np.vstack([part.uv * (1, -1), np.zeros((4, 2))]).ravel()
+            mesh.userfacetexcoord = faces.ravel()
+            if part not in self._materials:
+                self._materials[part] = self._material(part.texture).name
+            geom.material = self._materials[part]
+        else:
+            geom.rgba = [*part.texture[0, 0] / 255, 1]
+        return geom
+
+    def _label(self, geom: Any, label: Label) -> None:
         geom.name = f"labelled {len(self._labels)}"
-        self._labels[geom.name] = Label(kind, text)
+        self._labels[geom.name] = label
 
     def _material(self, image: Array) -> Any:
         name = f"material {len(self._spec.materials)}"
@@ -100,7 +150,7 @@ class Scene:
         for box in solids.above(doorway):
             self._box(box)
         body = self._spec.worldbody.add_body(mocap=True)
-        self._label(self._box(solids.leaf(doorway), body), "shut door")
+        self._label(self._box(solids.leaf(doorway), body), Label("shut door"))
         if doorway.room.sign:
             self._add_sign(solids.sign(doorway, plan), doorway.room.sign)
 
@@ -112,4 +162,4 @@ class Scene:
         self._mujoco.mju_mat2Quat(quaternion, np.array([ax, 0, ox, ay, 0, oy, 0, 1, 0]))
         plate.quat = quaternion
         plate.material = self._material(solids.lettering(text)).name
-        self._label(plate, "sign", text)
+        self._label(plate, Label("sign", text))

@@ -3,14 +3,18 @@
 import numpy as np
 import shapely
 
+from evolife.config import Config
 from evolife.errors import Failure
 from evolife.geometry import Array, Pose
 from evolife.mapping.grid import Grid
 from evolife.mapping.scan import Scan
 from evolife.perception.frame import Detection, Frame
+from evolife.ports import Props
 from evolife.sim.camera import MAST, Camera
+from evolife.sim.catalogue import catalogue_in
 from evolife.sim.floorplan import ROBOT_RADIUS, Doorway, FloorPlan
 from evolife.sim.optics import LIDAR_ANGLES, LIDAR_RANGE, Optics
+from evolife.sim.rearranging import rearranged, titled
 from evolife.sim.scene import Scene
 from evolife.sim.world import World
 
@@ -20,8 +24,11 @@ MAP_EVERY = 0.25  # metres
 
 
 class Simulator:
-    def __init__(self, world: World, camera: Camera = MAST) -> None:
-        self.plan, self.camera = FloorPlan(world), camera
+    def __init__(
+        self, world: World, camera: Camera = MAST, furniture: str = "", labelled: bool = True
+    ) -> None:
+        """`furniture` is a folder of libraries. With none, objects are drawn as boxes."""
+        self.plan, self.camera, self._labelled = FloorPlan(world), camera, labelled
         self.true_pose = world.start.pose
         self.shut = self.plan.shut_at_first
         self.plan.check_start()
@@ -31,13 +38,18 @@ class Simulator:
         self._track = [self.true_pose.xy]
         self._noise = np.random.default_rng(0)
         self._grid = Grid.around(np.zeros((1, 2)), 1.0)
-        self._optics = Optics(Scene(self.plan), camera)
+        self._catalogue = catalogue_in(furniture) if furniture else None
+        self._optics = Optics(Scene(self.plan, self._catalogue), camera)
         self._mapped_at = self.true_pose.xy
         # What the sensors show is kept until the robot or a door moves.
         self._map: Grid | None = None
         self._ranges: Array | None = None
         self._view: tuple[Array, Array, list[Detection]] | None = None
         self._doors_moved()
+
+    @classmethod
+    def for_run(cls, world: World, config: Config, camera: Camera = MAST) -> "Simulator":
+        return cls(world, camera.for_run(config), config.furniture, config.detector == "labels")
 
     def step(self, speed: float, turn_rate: float, seconds: float) -> None:
         """Drives the differential base. It stops against what it hits, and can still turn."""
@@ -75,6 +87,21 @@ class Simulator:
             raise Failure("not_found", f"There is no room named {room} with a door.")
         for doorway in doorways:
             self.set_door(doorway, shut)
+
+    def props(self) -> Props:
+        shut = {way.room.name for way in self.shut}
+        others = {way.room.name for way in self.plan.doorways} - shut
+        return Props(sorted(others), sorted(shut), sorted(titled(self.plan.world)))
+
+    def move_object(self, name: str, to: Pose) -> None:
+        """`to` is in the robot's frame."""
+        spot, before = (self._to_map.inverse() @ to).xy, self.plan
+        self.plan = FloorPlan(rearranged(before, name, spot, self.true_pose.xy))
+        doors = dict(zip(before.doorways, self.plan.doorways, strict=True))
+        self.shut = {doors[way] for way in self.shut}
+        self._optics.close()
+        self._optics = Optics(Scene(self.plan, self._catalogue), self.camera)
+        self._doors_moved()
 
     def carry_to(self, true_pose: Pose) -> None:
         """Odometry feels nothing, so the robot's pose stays as it was. SLAM starts a new map."""
@@ -135,7 +162,7 @@ class Simulator:
         self._optics.close()
 
     def _look(self) -> tuple[Array, Array, list[Detection]]:
-        self._view = self._view or self._optics.capture(self.true_pose)
+        self._view = self._view or self._optics.capture(self.true_pose, self._labelled)
         return self._view
 
     def _doors_moved(self) -> None:

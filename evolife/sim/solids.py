@@ -74,7 +74,8 @@ def leaf(doorway: Doorway) -> Box:
 
 def furniture(thing: Object) -> Box:
     pose = Pose(*thing.at, math.radians(thing.heading))
-    return Box(pose, thing.size, thing.base, _colour(thing.kind))
+    colour = named_colour(thing.kind) or _made_up_colour(thing.kind)
+    return Box(pose, thing.size, thing.base, colour)
 
 
 def sign(doorway: Doorway, plan: FloorPlan) -> Box:
@@ -102,10 +103,14 @@ def lettering(text: str) -> Array:
     return cv2.resize(image, (256, 128), interpolation=cv2.INTER_AREA)
 
 
-def _colour(kind: str) -> Colour:
+def named_colour(kind: str) -> Colour | None:
     """A "red mug" is red, or a model would doubt its eyes."""
     if (first := kind.partition(" ")[0]) != kind and first in ImageColor.colormap:
         red, green, blue = ImageColor.getrgb(first)[:3]
         return red / 255, green / 255, blue / 255, 1
+    return None
+
+
+def _made_up_colour(kind: str) -> Colour:
     hue = zlib.crc32(kind.encode()) % 360 / 360
     return (*colorsys.hsv_to_rgb(hue, 0.45, 0.75), 1)

@@ -13,6 +13,7 @@ from evolife.waypoints.working_map import Snapshot
 
 STOPS_SHORT = 0.25  # Nav2's goal tolerance
 BESIDE = 0.7  # which, with that, still leaves the robot within a metre
+BOX_SLACK = 0.25  # what is measured from a box takes in some of its surroundings
 NEAR_ENOUGH = 0.75  # how much further than its reach a goal may be missed, if it is in an obstacle
 TOUCHING = 0.3
 
@@ -25,8 +26,12 @@ class Goal:
     sight: Array = field(default_factory=lambda: np.zeros((0, 2)))
 
     @classmethod
-    def beside(cls, body: Body) -> "Goal":
-        return cls(body.outline, BESIDE, np.array([body.seen_from.xy, body.spot[:2]]))
+    def beside(cls, body: Body, exact: bool = True) -> "Goal":
+        return cls(
+            body.outline,
+            BESIDE if exact else BESIDE - BOX_SLACK,
+            np.array([body.seen_from.xy, body.spot[:2]]),
+        )
 
     def same_as(self, other: "Goal") -> bool:
         return self.reach == other.reach and np.array_equal(self.area, other.area)

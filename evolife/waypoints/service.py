@@ -25,6 +25,7 @@ class Overview:
     grid: Grid
     looked: Grid  # FREE where the camera has looked
     trail: Array
+    route: Array  # the latest that was planned
     pose: Pose
 
 
@@ -48,6 +49,7 @@ class WaypointsService:
         self._map = WorkingMap(robot.radius)
         self._router = Router()
         self._trail: deque[Array] = deque(maxlen=TRAIL_POINTS)
+        self._route = np.zeros((0, 2))
 
     def add_keyframe(self, keyframe: Keyframe) -> None:
         self._map.add(keyframe)
@@ -74,7 +76,9 @@ class WaypointsService:
         return propose(snapshot, pose, np.array([*self._trail, pose.xy]), since)
 
     def route(self, goal: Goal) -> Route:
-        return self._router.route(*self._now(), goal)
+        route = self._router.route(*self._now(), goal)
+        self._route = route.points
+        return route
 
     def room_to_move(self, distance: float) -> float:
         snapshot, pose = self._now()
@@ -89,7 +93,8 @@ class WaypointsService:
     def overview(self) -> Overview:
         snapshot, pose = self._now()
         looked = snapshot.grid.holding(np.where(snapshot.looked, FREE, UNKNOWN).astype(np.int8))
-        return Overview(snapshot.grid.trimmed(), looked, np.array([*self._trail, pose.xy]), pose)
+        trail = np.array([*self._trail, pose.xy])
+        return Overview(snapshot.grid.trimmed(), looked, trail, self._route, pose)
 
     def _now(self) -> tuple[Snapshot, Pose]:
         today, scan, pose = self._sensors.map(), self._sensors.scan(), self._sensors.pose()

@@ -11,8 +11,16 @@ from visualization_msgs.msg import MarkerArray
 from evolife.geometry import Pose
 from evolife.mapping.grid import Grid
 from evolife.memory.service import MemoryService
-from evolife_ros import graph, interfaces, markers
-from evolife_ros.convert import from_message, grid_message, pose_message, stamp_at, stamped
+from evolife.perception.veil import Veil
+from evolife_ros import graph, interfaces, markers, msg
+from evolife_ros.convert import (
+    from_message,
+    grid_message,
+    pose_message,
+    stamp_at,
+    stamped,
+    to_message,
+)
 from evolife_ros.msg import Keyframe
 from evolife_ros.node import LATCHED, Node
 from evolife_ros.sensors import LIDAR_AND_MAP, RosSensors
@@ -30,6 +38,7 @@ def build(node: Node) -> None:
     node.create_publisher(CostmapFilterInfo, graph.KEEP_OUT_INFO, LATCHED).publish(
         node.in_map(keep_out)
     )
+    veils = node.create_publisher(msg.Veil, graph.VEIL, LATCHED)
     shown = node.create_publisher(MarkerArray, "~/markers", LATCHED)
     broadcaster = TransformBroadcaster(node)
     site: Pose | None = None
@@ -46,6 +55,9 @@ def build(node: Node) -> None:
     def on_zones(mask: Grid) -> None:
         masks.publish(node.in_map(grid_message(mask)))
 
+    def on_veil(veil: Veil) -> None:
+        veils.publish(to_message(veil, "evolife_ros/Veil"))
+
     def broadcast() -> None:
         if pose := site:
             now = stamp_at(node.now())
@@ -53,7 +65,9 @@ def build(node: Node) -> None:
 
     sensors = RosSensors(node, LIDAR_AND_MAP)
     on_barriers, on_glass = announcer(graph.BARRIERS), announcer(graph.GLASS)
-    service = MemoryService(node.config, sensors, on_match, on_barriers, on_zones, on_glass)
+    service = MemoryService(
+        node.config, sensors, on_match, on_barriers, on_zones, on_glass, on_veil
+    )
     node.at_exit.callback(service.close)
 
     def on_keyframe(message: Keyframe) -> None:

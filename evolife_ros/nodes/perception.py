@@ -1,10 +1,14 @@
 """The perception node."""
 
-from evolife.perception.frame import no_detector
+from collections import deque
+
 from evolife.perception.service import Keyframe, PerceptionService
+from evolife.perception.spotting import detector_for
+from evolife.perception.veil import Veil
 from evolife_ros import graph, interfaces, msg
-from evolife_ros.convert import to_message
-from evolife_ros.node import Node
+from evolife_ros.calls import wait_until
+from evolife_ros.convert import from_message, to_message
+from evolife_ros.node import LATCHED, Node
 from evolife_ros.sensors import CAMERA, RosSensors
 from evolife_ros.streams import Age
 
@@ -20,8 +24,15 @@ def build(node: Node) -> None:
     def publish(keyframe: Keyframe) -> None:
         keyframes.publish(to_message(keyframe, "evolife_ros/Keyframe"))
 
-    detector = sensors.labels if labelled else no_detector
-    service = PerceptionService(sensors, detector, node.config.robot, publish)
+    veils: deque[Veil] = deque(maxlen=1)
+    node.create_subscription(msg.Veil, graph.VEIL, lambda m: veils.append(from_message(m)), LATCHED)
+
+    def veil() -> Veil:
+        """No picture is taken before memory has said where the private zones are."""
+        return wait_until(lambda: veils, "the memory node to say which zones are private")[0]
+
+    detector = detector_for(node.config, sensors.labels, real_time=True)
+    service = PerceptionService(sensors, detector, node.config.robot, publish, veil)
     watched = Age(node, OVERDUE)
 
     def watch() -> None:

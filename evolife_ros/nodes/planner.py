@@ -1,5 +1,7 @@
 """The planner node."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from rclpy.qos import qos_profile_sensor_data
@@ -10,9 +12,10 @@ from visualization_msgs.msg import MarkerArray
 from evolife.agent.battery import Battery, DockPlanner
 from evolife.agent.loop import Agent
 from evolife.agent.results import Outcome, Result
+from evolife.agent.steering import Dispatcher
 from evolife.cancel import Cancel
 from evolife.errors import Failure
-from evolife_ros import graph, markers
+from evolife_ros import graph, interfaces, markers
 from evolife_ros.action import Task
 from evolife_ros.clients import remote_services
 from evolife_ros.convert import image_message
@@ -26,7 +29,7 @@ ON_CHARGER = (BatteryState.POWER_SUPPLY_STATUS_CHARGING, BatteryState.POWER_SUPP
 def build(node: Node) -> None:
     config, services = node.config, remote_services(node)
     agent, docker = Agent(services, config), Agent(services, config, DockPlanner)
-    battery = Battery(config.battery)
+    battery, dispatcher = Battery(config.battery), Dispatcher(agent)
     halted = began_halted = False
     views = node.create_publisher(Image, "~/view", LATCHED)
     candidates = node.create_publisher(MarkerArray, "~/candidates", LATCHED)
@@ -36,7 +39,7 @@ def build(node: Node) -> None:
             raise Failure("low_battery", LOW_BATTERY)
         nonlocal began_halted
         began_halted = halted
-        outcome = agent.run(**task)
+        outcome = dispatcher.run(**task)
         if outcome.status in ("cancelled", "halted"):  # someone wants it to stand still
             battery.needs_dock = False
         return outcome
@@ -70,3 +73,17 @@ def build(node: Node) -> None:
     if topic := config.topics.battery:
         node.create_subscription(BatteryState, topic, on_battery, qos_profile_sensor_data)
     node.serve_action("task", Task, run)
+    node.serve(dispatcher, interfaces.PLANNER, ThreadPoolExecutor(4))
+    if config.planner.name == "llm":
+        threading.Thread(target=_probe, args=[node], daemon=True).start()
+
+
+def _probe(node: Node) -> None:
+    """A server that is not up yet is probed again by the first task."""
+    from evolife.agent.llm.probing import abilities_of
+
+    try:
+        found = abilities_of(node.config.planner, Cancel())
+        node.get_logger().info(f"{node.config.planner.model} gets {found}.")
+    except Failure as failure:
+        node.get_logger().warning(failure.message)

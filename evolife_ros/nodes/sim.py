@@ -1,11 +1,14 @@
 """The embedded simulator as a node: it publishes what a real robot does, and takes cmd_vel."""
 
+from functools import partial
+
 from geometry_msgs.msg import Twist
 from rclpy.clock import Clock, ClockType
 from std_msgs.msg import String
 
 from evolife.errors import InputError
 from evolife.sim.driver import PERIOD
+from evolife.sim.simulator import Simulator
 from evolife_ros.node import LATCHED, Node
 from evolife_ros.sim_topics import SimTopics
 from evolife_ros.staging import stage, world_of
@@ -17,7 +20,7 @@ def build(node: Node) -> None:
     speed = node.setting("speed", 1.0, "Simulated seconds a real second, if the computer keeps up.")
     if not isinstance(speed, int | float) or not speed > 0:
         raise InputError("Bad setting: speed must be a number above 0.")
-    simulator = stage(node, world_of(node))
+    simulator = stage(node, partial(Simulator.for_run, world_of(node), node.config))
     topics = SimTopics(node, simulator)
     command, commanded_at = Twist(), 0.0
 

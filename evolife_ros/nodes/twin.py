@@ -1,13 +1,19 @@
 """Follows Gazebo's robot in the embedded simulator, for the person, the doors and the labels."""
 
+from dataclasses import replace
+
 from builtin_interfaces.msg import Time
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Float64
 from tf2_ros import StaticTransformBroadcaster
 
+from evolife.errors import Failure
+from evolife.geometry import Pose
 from evolife.mapping.frames import seconds
+from evolife.ports import Props
 from evolife.sim import gazebo
+from evolife.sim.simulator import Simulator
 from evolife_ros import graph
 from evolife_ros.convert import pose_of
 from evolife_ros.msg import Labels
@@ -20,8 +26,17 @@ PERIOD, DOOR_PERIOD = 0.05, 0.25
 SAME_MOMENT = 0.021  # half the period of the true pose
 
 
+class _Twin(Simulator):
+    def props(self) -> Props:
+        return replace(super().props(), objects=[])
+
+    def move_object(self, name: str, to: Pose) -> None:
+        raise Failure("invalid", "Objects cannot be moved in Gazebo.")
+
+
 def build(node: Node) -> None:
-    simulator = stage(node, gazebo.frosted(world_of(node)))
+    world = world_of(node)
+    simulator = stage(node, lambda: _Twin(gazebo.frosted(world)))
     truth = Stream(node, Odometry, gazebo.TRUTH)
     pictures = Stream(node, CameraInfo, node.config.topics.camera_info)
     labels = node.create_publisher(Labels, graph.LABELS, 5)
@@ -41,7 +56,7 @@ def build(node: Node) -> None:
             for pose in poses:
                 if abs(seconds(pose.header.stamp) - seconds(stamp)) < SAME_MOMENT:
                     simulator.follow(pose_of(pose.pose.pose))
-                    message, labelled = labels_message(simulator.labels()), stamp
+                    message, labelled = labels_message(simulator), stamp
                     message.header.frame_id, message.header.stamp = CAMERA_FRAME, stamp
                     labels.publish(message)
                     return

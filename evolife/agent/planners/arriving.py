@@ -19,7 +19,7 @@ def drive(robot: Knowledge, spoken: str, tool: str, **target: str) -> Steps[Arri
         request = f"The way to {spoken} is blocked. Could you open the door for me, please?"
         yield from robot.do("ask_human", "I am blocked.", question=request)
         result = yield from robot.do(tool, "The way may be clear now.", **target)
-    if result.verdict == "gone":
+    if result.verdict in ("gone", "mistaken"):
         return "gone"
     endings: dict[str, Arrival] = {"ok": "there", "blocked": "blocked", "not_found": "gone"}
     return endings.get(result.status, "out_of_reach")
@@ -38,13 +38,14 @@ def reach(robot: Knowledge, spoken: str, thing: Thing) -> Steps[Arrival]:
 
     if (arrival := (yield from drive(robot, spoken, "navigate_object", object=name))) != "there":
         return arrival
-    verdict = yield from verify("Make sure that it is there.")
+    checked = robot.verdict == "present"  # as a remembered one is on arrival
+    verdict = "present" if checked else (yield from verify("Make sure that it is there."))
     if verdict in ("hidden", "out_of_view"):
         for _ in range(2):
             yield from robot.do("step", "It is too near to see.", moves=["back"] * 2)
         verdict = yield from verify("Check again from here.")
     if verdict != "present":
-        return "gone" if verdict in ("gone", None) else "out_of_reach"
+        return "gone" if verdict in ("gone", "mistaken", None) else "out_of_reach"
     if latest().body.distance_from(robot.pose) > WITHIN_REACH:
         yield from drive(robot, spoken, "navigate_object", object=name)
     return "there" if latest().body.distance_from(robot.pose) <= WITHIN_REACH else "out_of_reach"

@@ -5,7 +5,7 @@ from evolife.agent.planners.search import Search
 from evolife.agent.planners.statements import split
 from evolife.agent.results import Brief, Call, Result
 from evolife.cancel import Cancel
-from evolife.words import goals
+from evolife.words import Goal, goals
 
 
 class BuiltinPlanner:
@@ -15,7 +15,9 @@ class BuiltinPlanner:
 
     def decide(self, result: Result, cancel: Cancel) -> Call:
         if self._steps is None:
-            self._steps = self._stages(Knowledge(result, self._brief.can_ask))
+            self._steps = self._stages(
+                Knowledge(result, self._brief.can_ask, self._brief.sure_labels)
+            )
             return next(self._steps)
         return self._steps.send(result)
 
@@ -26,6 +28,9 @@ class BuiltinPlanner:
             if result.status != "ok":
                 yield _give_up(result.text)
         stages = goals(request)
+        if pictured := self._brief.pictured:
+            stages = [Goal(f"{pictured} in the picture", pictured), *stages[1:]]
+            yield from _go_where_pictured(robot, pictured)
         if statements and not stages:
             yield Call("stop", {"summary": result.text[:400]}, "I was only told something.")
         if not stages:
@@ -36,6 +41,13 @@ class BuiltinPlanner:
                 yield _give_up(search.trouble)
             arguments = {"summary": f"I am at {goal.spoken}.", "more_stages": number < len(stages)}
             yield Call("stop", arguments, "I have arrived.")
+
+
+def _go_where_pictured(robot: Knowledge, name: str) -> Steps[None]:
+    found = yield from robot.do("recall", "I may have seen this view.", query=name, store="scenes")
+    for scene in found.recalled.scenes[:1] if found.recalled else []:
+        if scene.likeness:
+            yield from robot.do("navigate_scene", "It looks the same.", scene=f"S{scene.id}")
 
 
 def _give_up(why: str) -> Call:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 from evolife.agent.results import Call, Result
 from evolife.geometry import Array, Pose
 from evolife.memory.records import Place, Recollection, Thing
+from evolife.perception.objects import Verdict
 from evolife.waypoints.candidates import Candidate
 
 T = TypeVar("T")
@@ -13,13 +14,14 @@ Steps: TypeAlias = Generator[Call, Result, T]
 
 
 class Knowledge:
-    def __init__(self, first_look: Result, can_ask: bool) -> None:
-        self.can_ask = can_ask
+    def __init__(self, first_look: Result, can_ask: bool, sure_labels: bool = True) -> None:
+        self.can_ask, self.sure_labels = can_ask, sure_labels
         self.pose = Pose()
         self.driven = 0.0
         self.began = min([first_look.clock, *(thing.seen_at for thing in first_look.things)])
         self.recognised = False
         self.looked_around = False
+        self.verdict: Verdict | None = None  # of the latest call
         self.recalled = Recollection(first_look.clock)
         self.candidates: dict[str, Candidate] = {}
         self.places: dict[int, Place] = {}
@@ -30,6 +32,7 @@ class Knowledge:
     def do(self, tool: str, reason: str, **arguments: Any) -> Steps[Result]:
         result = yield Call(tool, arguments, reason)
         self._learn(result)
+        self.verdict = result.verdict
         return result
 
     @property

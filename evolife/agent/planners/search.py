@@ -10,12 +10,14 @@ from evolife.agent.planners.leads import Lead, Leads
 from evolife.agent.planners.targets import Targets
 from evolife.geometry import Array, norm
 from evolife.memory.records import Thing
+from evolife.perception.spotting import POSSIBLE
 from evolife.waypoints.candidates import Candidate
 from evolife.words import Goal, relevance, same_kind, same_name
 
 RECOGNITION_PATIENCE = 8.0  # metres explored to recognise the building, before asking instead
 ROOM_SEARCH = 6.0  # metres
-LIKELY, POSSIBLE = 0.2, 0.03
+LIKELY, UNLIKELY = 0.2, 0.03
+CLOSE_LOOK = 1.5  # metres
 
 
 class Search:
@@ -52,6 +54,10 @@ class Search:
                 thing = yield from targets.nearest(things)
                 if (yield from targets.visit(thing)) == "there" and (yield from self._is_it(thing)):
                     return True
+            elif doubtful := self._worth_a_closer_look():
+                self._looked_at.add(doubtful.id)
+                yield from robot.do("navigate_object", "It may be that.", object=f"O{doubtful.id}")
+                must_look = True
             elif must_look and not robot.looked_around:
                 yield from self._look_around()
                 yield from inquiry.refit()
@@ -118,13 +124,23 @@ class Search:
         if exact and not (self._goal.particular and (inquiry.open or inquiry.was_directed)):
             return exact
         spent = inquiry.hint and not exploring.along_hint(self._candidates(), inquiry.hint)
-        least = POSSIBLE if spent else LIKELY
+        least = UNLIKELY if spent else LIKELY
         likeliest = sorted(self._targets.things(same_kind), key=inquiry.likelihood)[-1:]
         return [thing for thing in likeliest if inquiry.likelihood(thing) >= least]
 
+    def _worth_a_closer_look(self) -> Thing | None:
+        """Something that the detector could not tell from afar. Directions come first."""
+        robot, inquiry = self._robot, self._inquiry
+        things = self._targets.things(lambda label, kind: same_name(label, POSSIBLE + kind))
+        things = [thing for thing in things if thing.id not in self._looked_at]
+        things = [t for t in things if t.body.distance_from(robot.pose) > CLOSE_LOOK]
+        if inquiry.hint or inquiry.open or not robot.looked_around:
+            return None
+        return min(things, key=lambda thing: thing.body.distance_from(robot.pose), default=None)
+
     def _is_it(self, thing: Thing) -> Steps[bool]:
         inquiry, exact = self._inquiry, same_name(thing.label, self._goal.kind)
-        if exact and not self._goal.particular:
+        if exact and not self._goal.particular and self._robot.sure_labels:
             return True
         answer = (yield from inquiry.ask(f"Is this {self._goal.spoken}?")) if inquiry.open else ""
         if affirms(answer):
@@ -192,6 +208,7 @@ class Search:
         if self._goal != goal:  # something that was seen meanwhile goes by another word for it
             return (yield from self.run())
         for thing in self._targets.things(same_kind):
-            if relevance(self._goal.kind, thing.label) == 1 and not self._goal.particular:
+            plain = not (self._goal.particular or thing.label.startswith(POSSIBLE))
+            if plain and relevance(self._goal.kind, thing.label) == 1:
                 return (yield from self._targets.visit(thing)) == "there"
         return False

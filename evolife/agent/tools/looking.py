@@ -16,18 +16,27 @@ from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
 from evolife.memory.records import Query, Thing
 from evolife.perception.frame import Box
+from evolife.perception.objects import Body
 from evolife.perception.service import View
+from evolife.validation import Strict
 
 POINT_RADIUS = 0.3  # metres around a point that are taken for its object
 MOST_MAPPED_PLACES = 25
 VERDICTS = {
     "present": "is there: fresh depth confirms it.",
     "gone": "is gone: its spot is in plain view and empty. Memory now has it as missing.",
+    "mistaken": "is something else, now that the detector has seen it better. Memory has dropped "
+    "it. If your own eyes say otherwise, use localize_object.",
     "hidden": "cannot be checked: something is in front of it. Look from another side.",
     "walled_off": "is behind a wall or something as tall, so you are not at it. Go round.",
     "out_of_view": "cannot be checked: it is outside the camera's view. If it is low and "
     "near, step back and verify again.",
 }
+
+
+class Marked(Strict):
+    label: Annotated[str, Field(min_length=1, max_length=60)]
+    box: PixelBox
 
 
 def observe(work: Workspace, views: Literal["front", "around"] = "front") -> Result:
@@ -100,6 +109,7 @@ def localize_object(
     label: Annotated[str, Field(min_length=1, max_length=60, description="What it is.")],
     box: Annotated[PixelBox | None, Field(description="[left, top, right, bottom].")] = None,
     point: Annotated[Pixel | None, Field(description="[x, y], if you give no box.")] = None,
+    others: Annotated[list[Marked], Field(max_length=8, description="More that it shows.")] = [],  # noqa: B006
 ) -> Result:
     """Measure an object that you see in a picture and that has no id yet. Mark it in pixels,
     with a tight box if you can. It gets an id for navigate_object, and is remembered."""
@@ -110,19 +120,29 @@ def localize_object(
         region = _around(view, x, y)
     else:
         raise Failure("invalid", "Give a box or a point.")
-    sighting = work.services.perception.localize(view.id, region, label.strip().casefold())
-    [thing] = work.services.memory.note([sighting])
-
-    name, body = work.new_picture_id(), sighting.body
-    corners = [np.column_stack([body.outline, np.full(len(body.outline), height)])
-               for height in (body.bottom, body.top)]  # fmt: skip
-    pixels = view.frame.project(np.vstack(corners))[0].clip(0, view.frame.depth.shape[::-1])
-    extent = Box(*map(round, [*pixels.min(axis=0), *pixels.max(axis=0)]))
-    image = draw_view(view.frame, WIDTH, {}, [(f"O{thing.id} {thing.label}", extent)], name)
+    localize, missed = work.services.perception.localize, []
+    sightings = [localize(view.id, region, label.strip().casefold())]
+    for other in others:
+        try:
+            source, region = work.picture(picture).trace_box(*other.box)
+            sightings.append(localize(source.id, region, other.label.strip().casefold()))
+        except Failure as failure:
+            missed.append(f"{wording.quoted(other.label)} was not measured. {failure.message}")
+    things, name = work.services.memory.note(sightings), work.new_picture_id()
+    marks = zip(things, sightings, strict=True)
+    boxes = [(f"O{thing.id} {thing.label}", _extent(view, seen.body)) for thing, seen in marks]
+    image = draw_view(view.frame, WIDTH, {}, boxes, name)
     overlay = Picture(name, "what was measured", image, tiled([view], WIDTH))
-    size = "{:.2f} m long, {:.2f} m deep and {:.2f} m high".format(*body.size)
-    text = f"{wording.thing_line(thing, work.pose)}. The part in view is {size}."
-    return Result(text, pictures=[work.keep(overlay)], things=[thing])
+    size = "{:.2f} m long, {:.2f} m deep and {:.2f} m high".format(*sightings[0].body.size)
+    text = f"{wording.thing_line(things[0], work.pose)}. The part in view is {size}."
+    rest = [wording.thing_line(thing, work.pose) for thing in things[1:]]
+    details = wording.section("Others", rest + missed)
+    return Result(text, details=details, pictures=[work.keep(overlay)], things=things)
+
+
+def _extent(view: View, body: Body) -> Box:
+    pixels = view.frame.project(body.corners)[0].clip(0, view.frame.depth.shape[::-1])
+    return Box(*map(round, [*pixels.min(axis=0), *pixels.max(axis=0)]))
 
 
 def _around(view: View, x: float, y: float) -> Box:
@@ -145,7 +165,7 @@ def check_on(work: Workspace, thing: Thing, before: str = "") -> Result:
     if abs(bearing := work.pose.bearing_to(thing.body.spot)) > math.radians(25):
         work.moved(work.services.motion.turn(bearing, work.cancel))
     check = work.services.perception.verify(thing.label, thing.body)
-    if check.verdict == "gone":
+    if check.verdict in ("gone", "mistaken"):
         work.services.memory.mark_missing(thing.id)
     gap = thing.body.distance_from(check.view.frame.pose)
     name = f"O{thing.id} {wording.quoted(thing.label)}"

@@ -97,7 +97,8 @@ def navigate_object(work: Workspace, object: ObjectId) -> Result:
     memory, before = work.services.memory, work.pose
     thing = memory.thing(number(object))
     name = f"{object} {quoted(thing.label)}"
-    move = _drive(work, Goal.beside(thing.body), "navigate_object", thing.label)
+    goal = Goal.beside(thing.body, exact=work.config.detector == "labels")
+    move = _drive(work, goal, "navigate_object", thing.label)
     with suppress(Failure):  # a view on the way may have shown it to be part of another
         thing = memory.thing(thing.id)
     text = _account(move, before, name, thing.body.distance_from(work.pose))

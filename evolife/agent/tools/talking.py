@@ -1,5 +1,6 @@
 """The tools that speak to people."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
@@ -28,7 +29,13 @@ def ask_human(
         raise Failure("no_answer", "There is nobody to ask. Carry on alone.")
     work.questions += 1
     timeout = work.config.answer_timeout
-    answer = work.cancel.wait_for(lambda: work.services.help.ask(question, timeout))
+    try:
+        answer = work.cancel.wait_for(lambda: work.services.help.ask(question, timeout))
+    except Failure:
+        if work.cancel.due:
+            with suppress(Failure):
+                work.services.help.withdraw()
+        raise
     work.dialogue.append(exchange := Exchange(question, answer))
     memory.record(Event("dialogue", way_to, question, answer, work.pose))
     return Result(f"The person says: {quoted(answer)}", exchange=exchange)
@@ -52,6 +59,6 @@ def stop(
     """Submit the task, or one stage of a task with several goals. Call it only when you are
     inside the room or within a metre of the object, or to give up."""
     if success and more_stages:
-        work.sought = ""
+        work.sought = work.presumed = ""
         return Result("That stage is submitted. Go on to the next.")
     return Result(summary, ending="success" if success else "gave_up")

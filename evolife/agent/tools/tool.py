@@ -43,7 +43,7 @@ class Tool:
 
     @classmethod
     def of(cls, function: Callable[..., Result]) -> "Tool":
-        _workspace, *parameters = inspect.signature(function).parameters.values()
+        _workspace, *parameters = inspect.signature(function, eval_str=True).parameters.values()
         fields: dict[str, Any] = {
             p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
         }

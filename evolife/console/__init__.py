@@ -1,0 +1,1 @@
+"""The operator console, and the queue of tasks that it, the terminal and MCP share."""

@@ -1,0 +1,201 @@
+"""The console's HTTP routes. They check what comes in, and hold no logic."""
+
+import asyncio
+import base64
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse
+from pydantic import Base64Bytes, Field
+
+from evolife.console import browsing
+from evolife.console.history import History
+from evolife.console.pointing import directions_to
+from evolife.console.robot import Robot
+from evolife.console.tasks import Tasks
+from evolife.errors import Failure
+from evolife.geometry import Pose
+from evolife.help.service import LONGEST_ANSWER
+from evolife.mapping.grid import FREE
+from evolife.memory.archive import check_name
+from evolife.memory.forgetting import parse_handle
+from evolife.memory.records import Fact
+from evolife.ports import Stagehand
+from evolife.validation import Strict
+
+Coordinate = Annotated[float, Field(ge=-1e5, le=1e5)]
+Point = tuple[Coordinate, Coordinate]
+Name = Annotated[str, Field(max_length=200)]
+
+
+class Task(Strict):
+    text: str
+    picture: Base64Bytes = b""
+    driver: Name = ""
+
+
+class Call(Strict):
+    driver: Annotated[Name, Field(min_length=1)]
+    tool: Name = ""
+    arguments: str = ""
+
+
+class Halt(Strict):
+    on: bool
+
+
+class Answer(Strict):
+    id: int
+    text: str = Field(default="", max_length=LONGEST_ANSWER)
+    at: Point | None = None
+
+
+class Spot(Strict):
+    name: Name
+    at: Point
+
+
+class Correction(Strict):
+    subject: Name
+    relation: Name
+    value: Name
+
+
+class Zone(Strict):
+    name: Name
+    kind: Literal["keep_out", "private"] = "keep_out"
+    outline: list[Point] = []
+
+
+class Door(Strict):
+    room: Name
+    shut: bool
+
+
+def driving(robot: Robot, tasks: Tasks) -> APIRouter:
+    api, halting = APIRouter(), ThreadPoolExecutor(1)
+
+    @api.post("/halt")
+    async def halt(body: Halt) -> None:
+        """On a thread of its own, so that no other request can hold it up."""
+        await asyncio.wrap_future(halting.submit(tasks.set_halt, body.on))
+
+    @api.post("/tasks")
+    def submit(body: Task) -> int:
+        return tasks.submit(body.text, body.picture, body.driver)
+
+    @api.get("/tasks/{task}")
+    def progress(task: int) -> Any:
+        return asdict(tasks.progress(task))
+
+    api.post("/tasks/{task}/cancel")(tasks.cancel)
+    api.post("/tasks/{task}/resume")(tasks.resume)
+    api.post("/cancel")(tasks.cancel_current)
+    api.get("/tools")(tasks.tools)
+
+    @api.post("/call")
+    async def call(body: Call, request: Request) -> Any:
+        """The robot does not drive on for a client that has gone."""
+        calling = asyncio.create_task(
+            asyncio.to_thread(tasks.call, body.driver, body.tool, body.arguments)
+        )
+        while not (await asyncio.wait([calling], timeout=0.1))[0]:
+            if await request.is_disconnected():
+                tasks.release(body.driver)
+        reply = calling.result()
+        return asdict(reply) | {"pictures": [base64.b64encode(p).decode() for p in reply.pictures]}
+
+    @api.post("/release")
+    def release(body: Call) -> None:
+        tasks.release(body.driver)
+
+    @api.post("/answer")
+    def answer(body: Answer) -> None:
+        pointed = body.at and body.id == robot.question.id
+        said = directions_to(np.array(body.at), robot.services.waypoints) if pointed else body.text
+        tasks.answer(body.id, said or "?" * bool(body.at))
+
+    return api
+
+
+def remembering(robot: Robot, history: History) -> APIRouter:
+    api = APIRouter()
+
+    @api.get("/memory")
+    def search(text: str = "") -> Any:
+        return browsing.search(robot.services, text, robot.config.detector == "owl")
+
+    @api.get("/memory/{handle}/picture")
+    def picture(handle: str) -> Response:
+        data = robot.services.memory.picture(handle)
+        return Response(data, 200 if data else 204, media_type="image/jpeg")
+
+    @api.post("/memory/{handle}/correct")
+    def correct(handle: str, body: Correction) -> None:
+        letter, key = parse_handle(handle, "POF")
+        fact = Fact(body.subject, body.relation, check_name(body.value), key * (letter == "O"))
+        pose = robot.services.waypoints.overview().pose
+        robot.services.memory.tell(fact, body.relation != "name", pose)
+
+    @api.post("/memory/{handle}/forget")
+    def forget(handle: str) -> None:
+        robot.services.memory.forget(handle)
+
+    @api.post("/places")
+    def name_spot(body: Spot) -> None:
+        if robot.services.waypoints.overview().grid.at(np.array([body.at]))[0] != FREE:
+            raise Failure("invalid", "Pick a spot on floor that the robot knows to be free.")
+        named = (check_name(body.name), "Named on the map.", Pose(*body.at))
+        robot.services.memory.remember(*named, [], [], 0)
+
+    @api.post("/zones")
+    def draw_zone(body: Zone) -> None:
+        memory = robot.services.memory
+        draw = memory.keep_private if body.kind == "private" else memory.keep_out
+        draw(check_name(body.name), np.array(body.outline).reshape(-1, 2))
+
+    @api.post("/somewhere-new")
+    def somewhere_new() -> None:
+        robot.services.memory.somewhere_new()
+
+    api.get("/history")(history.summaries)
+    api.get("/history/{name}")(history.task)
+
+    @api.get("/history/{name}/{picture}")
+    def trace_picture(name: str, picture: str) -> FileResponse:
+        return FileResponse(history.picture(name, picture))
+
+    return api
+
+
+def staging(robot: Robot, tasks: Tasks) -> APIRouter:
+    api = APIRouter(prefix="/world")
+
+    def stagehand() -> Stagehand:
+        if robot.stagehand is None:
+            raise Failure("not_found", "This robot is not simulated.")
+        return robot.stagehand
+
+    @api.get("")
+    def props() -> Any:
+        return asdict(stagehand().props())
+
+    @api.post("/door")
+    def set_door(body: Door) -> None:
+        stagehand().set_doors_of(body.room, body.shut)
+
+    @api.post("/move")
+    def move_object(body: Spot) -> None:
+        stagehand().move_object(body.name, Pose(*body.at))
+
+    @api.post("/new-day")
+    def new_day() -> None:
+        if robot.new_day is None:
+            raise Failure("not_found", "For a new day, start the launch file again.")
+        tasks.cancel_current()
+        robot.new_day()
+
+    return api

@@ -1,0 +1,2 @@
+string name  # of what the picture shows
+Embedding embedding
