@@ -40,7 +40,12 @@ class Graph:
 
 @contextmanager
 def launch(
-    world: World, config: Config, folder: Path, speed: float, names: Sequence[str] = EMBEDDED
+    world: World,
+    config: Config,
+    folder: Path,
+    speed: float,
+    names: Sequence[str] = EMBEDDED,
+    person: bool = True,
 ) -> Iterator[Graph]:
     """The nodes' parameters and logs go in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -51,6 +56,7 @@ def launch(
         gazebo.export(world, folder, speed)
     parameters = {name: value for name, value, _ in settings(config)}
     parameters |= {"use_sim_time": True, "world": str(folder / "world.json"), "speed": speed}
+    parameters |= {"person": person}
     (folder / "parameters.yaml").write_text(
         yaml.safe_dump({"/**": {"ros__parameters": parameters}})
     )
