@@ -1,18 +1,16 @@
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
+from photographs import real_frames
 from scipy.spatial.distance import pdist
-from scipy.spatial.transform import Rotation
-from worlds import flat, shared
+from worlds import flat
 
 from evolife.cancel import Cancel
 from evolife.errors import Failure
-from evolife.geometry import Pose
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN
 from evolife.perception.coverage import LOW, coverage
-from evolife.perception.frame import Box, Frame, Lens
+from evolife.perception.frame import Box
 from evolife.perception.objects import measure_box
 
 
@@ -30,29 +28,9 @@ def test_keyframes_come_while_the_robot_moves(wake):
     assert labels == {"cabinet", "desk", "laptop"}
 
 
-def real_frames():
-    folder, frames = shared("rgbd/slambook_room"), []
-    for number, line in enumerate((folder / "pose.txt").read_text().splitlines(), 1):
-        values, camera = np.array(line.split(), float), np.eye(4)
-        camera[:3, :3], camera[:3, 3] = Rotation.from_quat(values[3:]).as_matrix(), values[:3]
-        depth = cv2.imread(str(folder / f"depth/{number}.pgm"), cv2.IMREAD_UNCHANGED) / 1000
-        frames.append(Frame(0, depth, depth, Lens(518, 519, 325.5, 253.5), camera, Pose()))
-    return frames
-
-
 def test_a_real_armchair_is_localised_at_one_spot_from_three_views():
-    frames, carpet = real_frames(), np.zeros((480, 640), bool)
-    carpet[380:465, 220:480] = True
-    floor = frames[3].points(carpet)  # the poses have no floor, and the camera is tilted
-    normal = np.linalg.svd(floor - floor.mean(axis=0), full_matrices=False)[2][2]
-    level = np.eye(4)
-    level[:3, :3] = Rotation.align_vectors([0, 0, 1], -np.sign(normal[1]) * normal)[0].as_matrix()
-    level[:3, 3] = -level[:3, :3] @ floor.mean(axis=0)
     boxes = Box(327, 132, 459, 318), Box(273, 122, 443, 355), Box(303, 103, 496, 355)  # by a model
-    bodies = [
-        measure_box(replace(frame, camera=level @ frame.camera), box)
-        for frame, box in zip(frames[2:], boxes, strict=True)
-    ]
+    bodies = [measure_box(*view) for view in zip(real_frames()[2:], boxes, strict=True)]
     assert pdist([body.spot for body in bodies]).max() < 0.15
     assert all(body.touches(bodies[0]) for body in bodies)  # so memory takes them for one
     assert all(0.9 < body.top < 1.4 for body in bodies)

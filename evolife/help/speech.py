@@ -18,6 +18,8 @@ from evolife.geometry import Array
 
 RATE, CHUNK = 16_000, 512  # what both models take
 VOICES = "rhasspy/piper-voices"
+# Whisper goes on from this, and so prefers "bear right" to "they're right".
+TOPIC = "Directions: turn left, bear right, then go straight ahead for five metres."
 SPEECH, STILL_SPEECH = 0.6, 0.35  # the detector's probabilities
 LEAD_IN, SHORTEST, PAUSE, LONGEST = (round(s * RATE / CHUNK) for s in (0.4, 0.15, 1.2, 28))
 
@@ -31,7 +33,7 @@ class Piper:
     """It runs as a program of its own, since it is under the GPL."""
 
     def __init__(self, voice: str) -> None:
-        self._model = _voice_file(voice)
+        self._model = voice_file(voice)
         try:
             self._rate = json.loads(Path(f"{self._model}.json").read_bytes())["audio"][
                 "sample_rate"
@@ -51,7 +53,7 @@ class Piper:
         return np.frombuffer(done.stdout, "<i2") / np.float32(2**15), self._rate
 
 
-def _voice_file(voice: str) -> str:
+def voice_file(voice: str) -> str:
     from huggingface_hub import hf_hub_download
 
     if voice.endswith(".onnx"):
@@ -72,6 +74,10 @@ class Whisper:
         if known and f"<|{language}|>" not in known:
             raise InputError(f"Whisper knows no language {language}. Give a code such as en or de.")
         self._options = {"language": language, "task": "transcribe"} if known else {}
+        if language == "en":
+            self._options["prompt_ids"] = self._processor.get_prompt_ids(TOPIC, "pt").to(
+                self._model.device
+            )
 
     def hear(self, sound: Array) -> str:
         features = self._processor(sound, sampling_rate=RATE, return_tensors="pt").input_features

@@ -5,7 +5,10 @@ from dataclasses import astuple
 import cv2
 import numpy as np
 
-from evolife.mapping.grid import FREE, OCCUPIED, Grid
+from evolife.geometry import Pose
+from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, wall_direction
+
+STEADY = np.radians(2).item()  # so that the page does not wobble as the map grows
 
 
 def png_of(grid: Grid) -> bytes:
@@ -17,6 +20,14 @@ def png_of(grid: Grid) -> bytes:
 
 
 def placement(grid: Grid) -> dict:
+    """Where the picture lies, the way that the walls run, and the extent in that frame."""
     rows, columns = grid.cells.shape
     size = [columns * grid.resolution, rows * grid.resolution]
-    return {"origin": astuple(grid.origin), "size": size}
+    walls = round(wall_direction(grid) / STEADY) * STEADY
+    known = grid.centres(*np.nonzero(grid.cells[::4, ::4] != UNKNOWN) * np.array(4))
+    upright = Pose(yaw=-walls).apply(known if len(known) else grid.corners)
+    extent = [
+        *(upright.min(axis=0) - 0.5).round().tolist(),
+        *(upright.max(axis=0) + 0.5).round().tolist(),
+    ]
+    return {"origin": astuple(grid.origin), "size": size, "walls": walls, "extent": extent}

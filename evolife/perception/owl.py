@@ -22,7 +22,7 @@ from evolife.perception.spotting import POSSIBLE, Detector, Embedding, Sought
 from evolife.perception.vocabulary import ANY_SIZE, SIZES, is_a_thing, synonyms
 
 LEAST_SCORE, MOST_BOXES = 0.04, 20
-BELIEVED, SUSPECTED = 0.09, 0.025
+BELIEVED, SUSPECTED = 0.09, 1 / 32
 SECOND_OPINION = 50.0  # about half of SigLIP's own scale, which makes the two count alike
 OPINIONS = {False: 3, True: MOST_BOXES}  # a frame, by whether there is a GPU
 RUNNER_UP = 0.04  # of a box's best score: with less, it is not what is sought
@@ -101,11 +101,8 @@ class OwlDetector(Detector):
             if guess.scores[kind] < SUSPECTED:
                 continue
             tally, name = self._fusion.tally(kind, guess.body), self._sought.get(kind, kind[0])
-            if (
-                tally.leads
-                and tally.belief >= BELIEVED
-                and guess.scores[kind] > guess.scores[best] / 2
-            ):
+            likely = guess.scores[kind] > max(guess.scores[best] / 2, SUSPECTED)
+            if likely and tally.leads and tally.belief >= BELIEVED:
                 yield name
             elif kind in self._sought and tally.belief >= SUSPECTED:
                 yield POSSIBLE + name
@@ -122,10 +119,13 @@ class OwlDetector(Detector):
         if not rows:
             return []
         table = np.array(rows)
-        wanted = table[:, [kind in self._sought for kind in kinds]].max(axis=1, initial=0)
+        sought = np.array([kind in self._sought for kind in kinds])
+        wanted = table[:, sought].max(axis=1, initial=0)
         doubtful = (wanted > RUNNER_UP * table.max(axis=1)) | self._owl.on_gpu
         chosen = [n for n in np.argsort(-wanted) if doubtful[n]][: OPINIONS[self._owl.on_gpu]]
         table = self._reconsidered(table, {n: _crop(frame.rgb, found[n][0]) for n in chosen}, kinds)
+        unchecked = np.ix_(~np.isin(range(len(table)), chosen), sought)
+        table[unchecked] = np.minimum(table[unchecked], SUSPECTED)  # OWL-ViT's word is not enough
         return [
             Guess(box, body, dict(zip(kinds, scores.tolist(), strict=True)))
             for (box, body), scores in zip(found, table, strict=True)

@@ -64,7 +64,11 @@ class LiveRobot:
         self._speed, self._simulated_person, self._own_tools = speed, simulated_person, list(tools)
         self._worker, self._day = ThreadPoolExecutor(1), ExitStack()
         self._driving, self._cancel = threading.Lock(), Cancel()
-        self._worker.submit(self._wake, world).result()
+        try:
+            self._worker.submit(self._wake, world).result()
+        except BaseException:
+            self.__exit__()
+            raise
 
     @property
     def stagehand(self) -> Stagehand | None:

@@ -27,7 +27,17 @@ def llama_server(model, *options):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [LLAMA / "bin/llama-server", "-m", LLAMA / f"{model}.gguf", "--host", "127.0.0.1"]
-    command += ["--port", str(port), "--offline", "-np", "1", "--temp", "0", *options]
+    command += [
+        "--port",
+        str(port),
+        "--offline",
+        "-np",
+        "1",
+        "--temp",
+        "0",
+        "--no-op-offload",
+        *options,
+    ]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(["env", "-u", "LD_LIBRARY_PATH", *command], **quiet) as server:
         try:

@@ -13,26 +13,33 @@ from worlds import Says, flat
 from evolife.bench.story import shipped
 from evolife.cancel import Cancel
 from evolife.config import SpeechConfig
-from evolife.help.speech import RATE, Piper, Utterances, Whisper, resampled
+from evolife.help.speech import RATE, Utterances, Whisper, resampled, voice_file
 from evolife.sim.loading import load_world
 from evolife.sim.person import SimulatedPerson
 from evolife.sim.simulator import Simulator
 from evolife.sim.world import Start
 
 pytestmark = pytest.mark.models
-NOISE = np.random.default_rng(0)
 
 
 @pytest.fixture(scope="module")
 def passer_by():
-    """Not the robot's own voice."""
-    piper = Piper("en_US-john-medium")
-    return lambda text: resampled(*piper.speak(text), RATE)
+    """Not the robot's own voice, and without Piper's randomness, so that the test repeats."""
+    from piper import PiperVoice, SynthesisConfig
+
+    voice = PiperVoice.load(voice_file("en_US-john-medium"))
+    steady = SynthesisConfig(noise_scale=0, noise_w_scale=0)
+
+    def speak(text):
+        sound = np.concatenate([part.audio_float_array for part in voice.synthesize(text, steady)])
+        return resampled(sound, voice.config.sample_rate, RATE)
+
+    return speak
 
 
 def in_a_room(sound):
     sound = np.concatenate([np.zeros(RATE), 0.5 * sound, np.zeros(2 * RATE)])
-    return (sound + NOISE.normal(0, 0.005, len(sound))).astype(np.float32)
+    return (sound + np.random.default_rng(0).normal(0, 0.005, len(sound))).astype(np.float32)
 
 
 def first_move(wake, world, goal, answer, memory):
@@ -64,14 +71,14 @@ def test_spoken_directions_lead_to_the_same_action_as_their_text(wake, passer_by
         moves = [first_move(wake, there, "zebra", said, tmp_path / f"{n}-{k}.db")
                  for k, said in enumerate((text, heard))]  # fmt: skip
         differing += [(text, heard)] * (moves[0] != moves[1])
-    print(differing)
-    assert len(differing) <= 2
+    assert len(differing) <= 2, differing
+    print(f"{20 - len(differing)} of 20 led to the same move.")
 
 
 def test_silence_and_noise_are_no_speech():
     seconds = np.arange(4 * RATE) / RATE
     hum, knocks = 0.3 * np.sin(2 * np.pi * 120 * seconds), (seconds % 0.5 < 0.01) * 0.8
-    for sound in (0 * seconds, NOISE.normal(0, 0.2, len(seconds)), hum, knocks):
+    for sound in (0 * seconds, np.random.default_rng(1).normal(0, 0.2, len(seconds)), hum, knocks):
         assert Utterances().feed(in_a_room(sound)) == []
 
 

@@ -1,17 +1,21 @@
 import json
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
 import pytest
 from commands import assert_one_message, evolife
-from PIL import Image
+from photographs import real_frames
 from worlds import furniture, shared, world_of
 
 from evolife import jpeg
 from evolife.agent.trace import read_decisions
+from evolife.config import VisionConfig
 from evolife.errors import InputError
 from evolife.geometry import Pose
 from evolife.memory.records import Query
+from evolife.perception.frame import Box
+from evolife.perception.owl import OwlDetector
 
 pytestmark = pytest.mark.models
 LOUNGE = """
@@ -47,7 +51,7 @@ def test_a_shared_episode_is_done_with_no_labels(tmp_path):
 
 
 def test_it_finds_a_name_that_it_was_never_given_and_takes_no_sofa_for_a_bed(seeing):
-    robot = seeing(ask_people=False, budget__decisions=8)
+    robot = seeing(ask_people=False, budget__decisions=6)
     assert robot.agent.run("Find the bicycle").status == "success" and is_at(robot, "bicycle")
     assert robot.agent.run("Go to the bed").status != "success"
 
@@ -71,10 +75,15 @@ def test_scenes_are_found_by_what_they_show_and_a_picture_is_a_goal(seeing):
     assert "navigate_scene" in [one["tool"] for one in read_decisions(Path(outcome.trace))]
 
 
-def test_it_names_a_real_photographs_chair(seeing):
-    photo = sorted(shared("rgbd").rglob("color/1.png"))[0]
-    picture = jpeg.encode(np.array(Image.open(photo).convert("RGB")))
-    assert "chair" in seeing().services.perception.look_for("", picture).name
+def test_it_finds_a_real_chair_and_takes_no_sofa_for_a_bed():
+    detector = OwlDetector(VisionConfig(), real_time=False)
+    for name in ("chair", "bed"):
+        detector.look_for(name, b"")
+    views = [detector.spot(frame, passing=False) for frame in real_frames()]
+    assert "bed" not in [one.label for view in views for one in view]
+    armchair = Box(303, 103, 496, 355)  # by a model
+    found = [astuple(one.box) for one in views[-1] if one.label == "chair"]
+    assert pytest.approx(astuple(armchair), abs=40) in found
 
 
 def test_a_missing_model_gives_the_command_that_gets_it(seeing, tmp_path):

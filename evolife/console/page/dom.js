@@ -41,7 +41,7 @@ export function ask(title, verb, text = null, choices = []) {
   dialog.returnValue = "";
   dialog.show();
   input.select();
-  dialog.onkeydown = (event) => event.key === "Escape" && dialog.close("");
+  dialog.onkeydown = ({ key }) => { if (key === "Escape") dialog.close(""); };
   return new Promise((resolve) => {
     dialog.onclose = () => resolve(dialog.returnValue ? { text: input.value, choice: choice.value } : null);
   });

@@ -4,7 +4,7 @@ import { $ } from "./dom.js";
 
 const svg = $("map");
 const layers = { live: {}, replay: null };
-let view = null; // {x, y, scale} once the user has moved it
+let view = null; // {x, y, scale, turn} once the user has moved it
 let picking = null, cursor = [0, 0], drawing = false;
 export const idleClick = { handler: null };
 
@@ -17,27 +17,28 @@ function shape(tag, attributes, text) {
 
 const scene = () => layers.replay ?? layers.live;
 
-function fitted() {
-  const { map } = scene();
-  if (!map) return { x: 0, y: 0, scale: 40 };
-  const [[x, y, yaw], [width, height]] = [map.origin, map.size];
-  const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
-  const across = Math.abs(width * cos) + Math.abs(height * sin);
-  const down = Math.abs(width * sin) + Math.abs(height * cos);
-  return {
-    x: x + (width * cos - height * sin) / 2,
-    y: y + (width * sin + height * cos) / 2,
-    scale: Math.min(0.92 * svg.clientWidth / across, 0.86 * svg.clientHeight / down, 90),
-  };
+function turned([x, y], angle) {
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return [x * cos - y * sin, x * sin + y * cos];
 }
 
-function toScreen([x, y], { x: midX, y: midY, scale }) {
+/** All of the map, with its walls along the page. The view is in the frame that is turned so. */
+function fitted() {
+  const { map } = scene();
+  if (!map) return { x: 0, y: 0, scale: 40, turn: 0 };
+  const turn = -map.walls, [left, bottom, right, top] = map.extent;
+  const scale = Math.min(0.9 * svg.clientWidth / (right - left), 0.8 * svg.clientHeight / (top - bottom), 90);
+  return { x: (left + right) / 2, y: (bottom + top) / 2, scale, turn };
+}
+
+function toScreen(point, { x: midX, y: midY, scale, turn }) {
+  const [x, y] = turned(point, turn);
   return [svg.clientWidth / 2 + (x - midX) * scale, svg.clientHeight / 2 - (y - midY) * scale];
 }
 
 function toMap([left, top]) {
-  const { x, y, scale } = view ?? fitted();
-  return [x + (left - svg.clientWidth / 2) / scale, y - (top - svg.clientHeight / 2) / scale];
+  const { x, y, scale, turn } = view ?? fitted();
+  return turned([x + (left - svg.clientWidth / 2) / scale, y - (top - svg.clientHeight / 2) / scale], -turn);
 }
 
 function draw() {
@@ -60,7 +61,7 @@ function draw() {
   }
 
   if (map) {
-    const [x, y] = toScreen(map.origin, seen), turn = map.origin[2] * 180 / Math.PI;
+    const [x, y] = toScreen(map.origin, seen), turn = (map.origin[2] + seen.turn) * 180 / Math.PI;
     const transform = `translate(${x} ${y}) scale(${seen.scale} ${-seen.scale}) rotate(${turn})`;
     shapes.push(shape("image", { href: map.picture, width: map.size[0], height: map.size[1], transform }));
   }
@@ -80,11 +81,12 @@ function draw() {
     picking.points.forEach((at) => mark("", at, "draft", 5));
   }
   if (pose) {
-    const transform = `translate(${toScreen(pose, seen)}) rotate(${-pose[2] * 180 / Math.PI})`;
+    const transform = `translate(${toScreen(pose, seen)}) rotate(${-(pose[2] + seen.turn) * 180 / Math.PI})`;
     labels.push(shape("polygon", { points: "14,0 -9,9 -4,0 -9,-9", class: "robot", transform }));
   }
   const [x, y] = [svg.clientWidth / 2 + cursor[0], svg.clientHeight / 2 + cursor[1]];
   svg.replaceChildren(...shapes, ...labels, shape("path", { d: `M${x - 12} ${y}h24M${x} ${y - 12}v24`, class: "cursor" }));
+  svg.classList.toggle("near", seen.scale > 60);
   svg.classList.toggle("picking", Boolean(picking || idleClick.handler));
 }
 
@@ -107,7 +109,8 @@ export function showReplay(past) {
 }
 
 export function point(label, at) {
-  view = { ...(view ?? fitted()), x: at[0], y: at[1] };
+  view ??= fitted();
+  [view.x, view.y] = turned(at, view.turn);
   show({ found: { label, at } });
   $("view").scrollIntoView({ block: "nearest" });
 }

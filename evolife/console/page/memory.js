@@ -48,7 +48,7 @@ export async function search() {
   const notes = [
     !entries.length && "The robot remembers nothing of that here.",
     elsewhere && "It is saved in a building that the robot has not recognised yet.",
-    !elsewhere && live.marks?.recognised === false && "Earlier days show once the robot has recognised the building.",
+    !elsewhere && !entries.length && live.marks?.recognised === false && "Earlier days show once the robot has recognised the building.",
   ];
   $("memory-note").replaceChildren(hint(notes.filter(Boolean).join(" ")));
   $("entries").replaceChildren(...entries.map(item));
