@@ -1,4 +1,4 @@
-"""An operator at the console, in headless Chromium. The same story is played with and without ROS."""
+"""An operator at the console, in headless Chromium. One story is played with and without ROS."""
 
 import shutil
 import time

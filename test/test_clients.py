@@ -182,9 +182,9 @@ def test_tools_from_the_terminal_share_their_ids_and_save_pictures(running, fold
 
 
 def test_a_command_never_guesses_which_robot_is_meant(running, config, folder):
-    with LiveRobot(flat(), config(memory=str(folder / "other.db"))) as other, Console(other):
-        with pytest.raises(InputError, match="Several robots"):
-            connect()
+    second = LiveRobot(flat(), config(memory=str(folder / "other.db")))
+    with second, Console(second), pytest.raises(InputError, match="Several robots"):
+        connect()
     connect()
     assert_one_message(
         evolife("task", "Go", cwd=folder, env={"HOME": str(folder / "x")}), "No robot"

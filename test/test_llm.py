@@ -169,7 +169,7 @@ def test_a_bad_reply_moves_nothing_and_is_corrected(robot, model, reply, correct
     [
         '<think>{"tool": "fly"}</think> {"tool": "stop", "arguments": {"summary": "Hi"}}',
         'Sure.\n```json\n{"call": {"tool": "stop", "arguments": {"summary": "Hi"}}}\n```',
-        '<tool_call>\n{"name": "stop", "arguments": {"summary": "Hi", "success": null}}</tool_call>',
+        '<tool_call>\n{"name": "stop", "arguments": {"summary": "Hi", "x": null}}</tool_call>',
     ],
 )
 def test_a_call_that_was_left_in_the_text_is_read(robot, model, text):

@@ -58,6 +58,19 @@ def test_a_floor_pixel_is_driven_to_from_the_pose_of_its_picture(hands):
     assert robot.at.distance_to(np.array([3.5, 2])) < 0.3
 
 
+def test_floor_beyond_the_reach_of_depth_is_driven_to_as_well(hands):
+    robot = hands(flat((2.5, 5.8, 0)))
+    robot.navigate_pixel(picture="V1", x=320, y=240 + 320 * 1.1 / 8.0)
+    assert robot.at.distance_to(np.array([10.5, 5.8])) < 0.5
+
+
+def test_a_move_after_an_answer_says_how_far_the_directions_have_got(hands):
+    robot = hands(flat((2.5, 5.8, 0)))
+    robot.ask_human(question="Where is the bed?")
+    details = robot.step(moves=["forward"] * 8).details + robot.step(moves=["right"] * 3).details
+    assert "2 m ahead and 0 m to the" in details and "face 90 degrees right" in details
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "cause"),
     [

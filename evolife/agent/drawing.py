@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from evolife.agent.pictures import resized
-from evolife.geometry import Array, Pose, densify
+from evolife.geometry import Array, Pose, densify, norm
 from evolife.mapping.grid import FREE, OCCUPIED, Grid, wall_direction
 from evolife.memory.records import Place
 from evolife.perception.frame import Box, Frame
@@ -69,13 +69,22 @@ def draw_view(
     for pixels in marks.values():
         canvas.line(pixels, GREEN)
         canvas.dot(pixels[-1], GREEN)
-    for name, pixels in marks.items():
-        canvas.tag(name, pixels[-1] - (0, 6), GREEN, 0.7)
+    for names in _huddles({name: pixels[-1] for name, pixels in marks.items()}):
+        canvas.tag(" ".join(names), marks[names[0]][-1] - (0, 6), GREEN, 0.7)
     for name, box in boxes:
         canvas.tag(name, np.array([(box.left + box.right) / 2, box.top]) * scale, BLUE, 0.5)
     if title:
         canvas.tag(title, np.zeros(2), DARK)
     return canvas.image
+
+
+def _huddles(ends: Mapping[str, Array]) -> list[list[str]]:
+    """Routes that leave the view together share one tag, since theirs would hide each other."""
+    groups: list[list[str]] = []
+    for name, end in ends.items():
+        near = [group for group in groups if norm(ends[group[0]] - end) < 20 and len(group) < 4]
+        near[0].append(name) if near else groups.append([name])
+    return groups
 
 
 def _visible_route(frame: Frame, route: Array) -> Array:

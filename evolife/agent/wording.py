@@ -56,6 +56,18 @@ def turned(before: Pose, after: Pose) -> str:
     )
 
 
+def progress(asked_at: Pose, pose: Pose, driven: float) -> str:
+    """Directions count from where they were given, and a model adds up its own moves badly."""
+    now = asked_at.inverse() @ pose
+    ahead = f"{abs(now.x):.0f} m {'ahead' if now.x > -0.5 else 'behind'}"
+    aside = f"{abs(now.y):.0f} m to the {'left' if now.y > 0 else 'right'}"
+    facing = direction(Pose(), Pose(yaw=now.yaw).apply([1, 0]))
+    return (
+        f"Since the last answer you have driven {driven:.0f} m. Seen from where you asked, you are "
+        f"{ahead} and {aside}, and face {facing}.\n"
+    )
+
+
 def age(seconds: float) -> str:
     for span, unit in SPANS:
         if seconds >= 2 * span:
@@ -80,8 +92,9 @@ def thing_line(thing: Thing, pose: Pose) -> str:
 
 def place_line(place: Place, pose: Pose) -> str:
     where = f"{pose.distance_to(place.pose.xy):.1f} m away, {direction(pose, place.pose.xy)}"
+    about = f" {quoted(place.description)}" if place.description else ""
     names = f" It names O{place.thing_id}." if place.thing_id else ""
-    return f"P{place.id} {quoted(place.label)}: {where}. {quoted(place.description)}{names}"
+    return f"P{place.id} {quoted(place.label)}: {where}.{about}{names}"
 
 
 def trust(verb: str, seconds: float, certainty: float) -> str:

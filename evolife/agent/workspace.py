@@ -48,6 +48,7 @@ class Workspace:
         self.began = math.inf  # on memory's clock
         self.questions = 0
         self.dialogue: list[Exchange] = []
+        self.asked_at: tuple[Pose, float] | None = None  # with the metres driven by then
         self.sought = ""  # what this stage first asked memory about
         self.presumed = ""  # the first stage's goal, by a plain reading of the task
         self.pictured = Sought()
@@ -108,6 +109,8 @@ class Workspace:
         gone = [event for event in news.events if event.thing_id not in in_view]
         changes = [wording.event_line(event, news.now) for event in gone]
         details = self._describe(things, set(in_view), places) + wording.section("Changes", changes)
+        if self.asked_at and (since := self.driven - self.asked_at[1]) > 0.5:
+            details = wording.progress(self.asked_at[0], self.pose, since) + details
         return Result(
             text,
             details=details,

@@ -36,9 +36,8 @@ def show_sites(archive: Archive, name: str | None, as_json: bool) -> None:
             entries = list(_entries(Recollection(site.now, places=spots, rules=rules(site))))
             for zone in zones.rows(site):
                 corners = " ".join(f"{x:.2f},{y:.2f}" for x, y in zone.outline)
-                entries.append(
-                    _entry("", f"Keep out of {zone.name}: {corners}", None, zone.seen_at, 1)
-                )
+                rule = "No pictures of" if zone.private else "Keep out of"
+                entries.append(_entry("", f"{rule} {zone.name}: {corners}", None, zone.seen_at, 1))
             for pane in site.rows(EventRow, EventRow.kind == "glass"):
                 entries.append(_entry(f"E{pane.id}", "Glass", pane.pose.xy, pane.seen_at, 1))
             held = {"site": row.name, "when": _date(row.seen_at), "counts": counts(site)}

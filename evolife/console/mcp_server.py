@@ -99,8 +99,8 @@ def serve(robot: Driving, hand_over: Callable[[str], Outcome] | None) -> None:
             "evolife", instructions=PROMPT, on_list_tools=tools.list, on_call_tool=tools.call
         )
         try:
-            async with stdio_server() as streams:
-                await server.run(*streams, server.create_initialization_options())
+            async with stdio_server() as (reading, writing):
+                await server.run(reading, writing, server.create_initialization_options())
         finally:
             with suppress(Failure):
                 robot.cancel()

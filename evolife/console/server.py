@@ -71,7 +71,7 @@ def _listener(config: ConsoleConfig) -> socket.socket:
     try:
         return socket.create_server((config.host, config.port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         where = f"{config.host}, port {config.port}"
         raise InputError(f"The console cannot listen on {where}: {cause}. Name another.") from None
 

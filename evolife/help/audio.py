@@ -1,6 +1,6 @@
 """The microphone and the speaker, through PortAudio."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from queue import Empty, Queue
 from typing import Any
@@ -34,7 +34,7 @@ class Audio:
                 while True:
                     yield resampled(blocks.get(timeout=SILENT_FOR), rate, RATE)
 
-    def play(self, sound: Array, rate: int) -> Iterator[None]:
+    def play(self, sound: Array, rate: int) -> Generator[None, None, None]:
         """Yields after each block. Stop iterating to fall silent."""
         with (
             self._device("output", "speaker") as (own_rate, options),

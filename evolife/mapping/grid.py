@@ -21,7 +21,7 @@ class Grid:
 
     cells: Array
     resolution: float = RESOLUTION
-    origin: Pose = Pose()  # noqa: RUF009
+    origin: Pose = Pose()
 
     @classmethod
     def around(cls, points: Array, margin: float = 0.0, resolution: float = RESOLUTION) -> "Grid":

@@ -18,11 +18,11 @@ from evolife.perception.frame import Box, Frame
 from evolife.perception.fusion import Fusion, Guess, Kind
 from evolife.perception.networks import networks
 from evolife.perception.objects import Body, Sighting, measure_box
-from evolife.perception.spotting import POSSIBLE, Detector, Embedding, Sought
+from evolife.perception.spotting import LIKELY, POSSIBLE, Detector, Embedding, Sought
 from evolife.perception.vocabulary import ANY_SIZE, SIZES, is_a_thing, synonyms
 
 LEAST_SCORE, MOST_BOXES = 0.04, 20
-BELIEVED, SUSPECTED = 0.09, 1 / 32
+BELIEVED, SUSPECTED = 0.09, 0.025
 SECOND_OPINION = 50.0  # about half of SigLIP's own scale, which makes the two count alike
 OPINIONS = {False: 3, True: MOST_BOXES}  # a frame, by whether there is a GPU
 RUNNER_UP = 0.04  # of a box's best score: with less, it is not what is sought
@@ -51,7 +51,7 @@ class OwlDetector(Detector):
             rgb = jpeg.decode(picture)
             name, vector = self._subject_of(rgb), self._siglip.embed([rgb])[0]
         else:
-            name = name.strip().casefold().removeprefix(POSSIBLE)
+            name = name.strip().casefold().removeprefix(POSSIBLE).removeprefix(LIKELY)
             vector = self._siglip.meanings([synonyms(name)])[0]
         if is_a_thing(name) and self._sought.get(kind := synonyms(name)) != name:
             self._sought.pop(kind, None)
@@ -101,11 +101,11 @@ class OwlDetector(Detector):
             if guess.scores[kind] < SUSPECTED:
                 continue
             tally, name = self._fusion.tally(kind, guess.body), self._sought.get(kind, kind[0])
-            likely = guess.scores[kind] > max(guess.scores[best] / 2, SUSPECTED)
-            if likely and tally.leads and tally.belief >= BELIEVED:
+            believed = tally.belief >= BELIEVED
+            if believed and tally.leads and guess.scores[kind] > guess.scores[best] / 2:
                 yield name
             elif kind in self._sought and tally.belief >= SUSPECTED:
-                yield POSSIBLE + name
+                yield (LIKELY if believed else POSSIBLE) + name
 
     def _guesses(self, frame: Frame) -> list[Guess]:
         kinds = list(dict.fromkeys([*SIZES, *self._sought]))
@@ -125,7 +125,7 @@ class OwlDetector(Detector):
         chosen = [n for n in np.argsort(-wanted) if doubtful[n]][: OPINIONS[self._owl.on_gpu]]
         table = self._reconsidered(table, {n: _crop(frame.rgb, found[n][0]) for n in chosen}, kinds)
         unchecked = np.ix_(~np.isin(range(len(table)), chosen), sought)
-        table[unchecked] = np.minimum(table[unchecked], SUSPECTED)  # OWL-ViT's word is not enough
+        table[unchecked] = 0  # OWL-ViT's word is not enough
         return [
             Guess(box, body, dict(zip(kinds, scores.tolist(), strict=True)))
             for (box, body), scores in zip(found, table, strict=True)

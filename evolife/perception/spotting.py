@@ -11,7 +11,8 @@ from evolife.config import Config
 from evolife.perception.frame import Box, Detection, Frame
 from evolife.perception.objects import Body, Sighting, measure
 
-POSSIBLE = "possible "  # before the name of something that is sought, and seen too poorly to tell
+# Before the name of something that is sought: seen too poorly to tell, or like another kind too.
+POSSIBLE, LIKELY = "possible ", "likely "
 
 
 @dataclass(frozen=True)

@@ -42,13 +42,13 @@ def in_a_room(sound):
     return (sound + np.random.default_rng(0).normal(0, 0.005, len(sound))).astype(np.float32)
 
 
-def first_move(wake, world, goal, answer, memory):
+def first_move(wake, world, answer, memory):
     robot, moves = wake(world, Says(answer), memory=str(memory)), []
 
     def note(decision):
         moves.extend([decision.arguments] * decision.tool.startswith("navigate"))
 
-    robot.agent.run(f"Find the {goal}", cancel=Cancel(lambda: bool(moves)), report=note)
+    robot.agent.run("Find the parcel", cancel=Cancel(lambda: bool(moves)), report=note)
     return moves[0]
 
 
@@ -64,11 +64,11 @@ def test_spoken_directions_lead_to_the_same_action_as_their_text(wake, passer_by
             )
             simulator.follow(start.pose)
             guide.set_targets([goal])
-            cases.append((start, goal, guide.ask("Which way?", 1)))
-    for n, (start, goal, text) in enumerate(cases):
+            cases.append((start, guide.ask("Which way?", 1)))
+    for n, (start, text) in enumerate(cases):
         heard = whisper.hear(Utterances().feed(in_a_room(passer_by(text)))[0])
         there = world.model_copy(update={"start": start})
-        moves = [first_move(wake, there, "zebra", said, tmp_path / f"{n}-{k}.db")
+        moves = [first_move(wake, there, said, tmp_path / f"{n}-{k}.db")
                  for k, said in enumerate((text, heard))]  # fmt: skip
         differing += [(text, heard)] * (moves[0] != moves[1])
     assert len(differing) <= 2, differing
@@ -160,5 +160,5 @@ def test_the_help_node_speaks_listens_and_takes_tasks(sound_server, passer_by, c
 
         sound_server.kill()
         time.sleep(4)
-        with pytest.raises(Failure, match="no working (speaker|microphone)"):
+        with pytest.raises(Failure, match=r"no working (speaker|microphone)"):
             ask("Can you hear me?", 4.0)

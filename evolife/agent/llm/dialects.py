@@ -93,7 +93,8 @@ def _prose(content: object) -> str:
 
 def _objects(text: str) -> list[Message]:
     """The JSON objects in a reply that starts with one, or sets them off in a fence or a tag."""
-    found, at = [], 0
+    found: list[Message] = []
+    at = 0
     for start in re.finditer(r"(?:\A|```(?:json)?|<tool_call>|(?<=\}))[\s,\[]*(?=\{)", text):
         if start.end() >= at and len(found) < MOST_BRACES:
             try:

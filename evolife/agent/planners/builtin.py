@@ -39,7 +39,8 @@ class BuiltinPlanner:
             search = Search(goal, robot)
             if not (yield from search.run()):
                 yield _give_up(search.trouble)
-            arguments = {"summary": f"I am at {goal.spoken}.", "more_stages": number < len(stages)}
+            summary = f"I am at {'what I take for ' * search.guessed}{goal.spoken}."
+            arguments = {"summary": summary, "more_stages": number < len(stages)}
             yield Call("stop", arguments, "I have arrived.")
 
 

@@ -10,13 +10,13 @@ from evolife.agent.planners.leads import Lead, Leads
 from evolife.agent.planners.targets import Targets
 from evolife.geometry import Array, norm
 from evolife.memory.records import Thing
-from evolife.perception.spotting import POSSIBLE
+from evolife.perception.spotting import LIKELY, POSSIBLE
 from evolife.waypoints.candidates import Candidate
 from evolife.words import Goal, relevance, same_kind, same_name
 
 RECOGNITION_PATIENCE = 8.0  # metres explored to recognise the building, before asking instead
 ROOM_SEARCH = 6.0  # metres
-LIKELY, UNLIKELY = 0.2, 0.03
+FAIR_CHANCE, SLIM_CHANCE = 0.2, 0.03
 CLOSE_LOOK = 1.5  # metres
 
 
@@ -27,6 +27,7 @@ class Search:
         self._looked_at: set[int] = set()
         self._dead_ends: list[Array] = []
         self._leads = Leads(robot)
+        self.guessed = False  # it settled for something that only resembles the goal
         self._unplaced = False  # the goal is saved in a site that has not been recognised
 
     @property
@@ -124,14 +125,14 @@ class Search:
         if exact and not (self._goal.particular and (inquiry.open or inquiry.was_directed)):
             return exact
         spent = inquiry.hint and not exploring.along_hint(self._candidates(), inquiry.hint)
-        least = UNLIKELY if spent else LIKELY
+        least = SLIM_CHANCE if spent else FAIR_CHANCE
         likeliest = sorted(self._targets.things(same_kind), key=inquiry.likelihood)[-1:]
         return [thing for thing in likeliest if inquiry.likelihood(thing) >= least]
 
     def _worth_a_closer_look(self) -> Thing | None:
         """Something that the detector could not tell from afar. Directions come first."""
         robot, inquiry = self._robot, self._inquiry
-        things = self._targets.things(lambda label, kind: same_name(label, POSSIBLE + kind))
+        things = self._targets.things(lambda label, kind: label in (POSSIBLE + kind, LIKELY + kind))
         things = [thing for thing in things if thing.id not in self._looked_at]
         things = [t for t in things if t.body.distance_from(robot.pose) > CLOSE_LOOK]
         if inquiry.hint or inquiry.open or not robot.looked_around:
@@ -210,5 +211,6 @@ class Search:
         for thing in self._targets.things(same_kind):
             plain = not (self._goal.particular or thing.label.startswith(POSSIBLE))
             if plain and relevance(self._goal.kind, thing.label) == 1:
+                self.guessed = thing.label.startswith(LIKELY)
                 return (yield from self._targets.visit(thing)) == "there"
         return False

@@ -19,11 +19,13 @@ from evolife.errors import Failure
 from evolife.geometry import Array, Pose, along, wrap
 from evolife.memory.records import Event
 from evolife.motion.service import Move
+from evolife.perception.frame import Frame
 from evolife.waypoints.goals import Goal
 
 STRIDE = 0.25
 TURN = math.radians(30)
 FLOOR_TOLERANCE = 0.15
+FURTHEST_PIXEL = 15.0
 SHIFTED = 0.3
 MOST_APPROACHES = 3
 DETOUR = 2.0
@@ -83,12 +85,21 @@ def navigate_pixel(work: Workspace, picture: PictureId, x: float, y: float) -> R
     mask = np.zeros(view.frame.depth.shape, bool)
     mask[max(int(row) - 2, 0) : int(row) + 3, max(int(column) - 2, 0) : int(column) + 3] = True
     points = view.frame.points(mask)
-    if not len(points):
-        raise Failure("invalid", "There is no depth at that pixel. Pick floor within 5 m.")
-    spot = np.median(points, axis=0)
+    spot = np.median(points, axis=0) if len(points) else _far_floor(view.frame, column, row)
     if abs(spot[2]) > FLOOR_TOLERANCE:
         raise Failure("invalid", f"That pixel is {spot[2]:.1f} m above the floor. Pick the floor.")
     return _drive_to_point(work, spot[:2], work.pose.distance_to(spot), "that spot")
+
+
+def _far_floor(frame: Frame, column: float, row: float) -> Array:
+    """Beyond the reach of depth, a pixel lies where its ray meets the floor."""
+    eye = frame.camera[:3, 3]
+    ray = frame.unproject(np.array(column), np.array(row), np.array(1.0)) - eye
+    if not -ray[2] * FURTHEST_PIXEL > eye[2]:
+        raise Failure(
+            "invalid", f"That pixel is no floor within {FURTHEST_PIXEL:g} m. Pick a lower one."
+        )
+    return eye - ray * eye[2] / ray[2]
 
 
 def navigate_object(work: Workspace, object: ObjectId) -> Result:

@@ -36,12 +36,14 @@ def ask_human(
             with suppress(Failure):
                 work.services.help.withdraw()
         raise
+    work.asked_at = work.pose, work.driven
     work.dialogue.append(exchange := Exchange(question, answer))
     memory.record(Event("dialogue", way_to, question, answer, work.pose))
     return Result(f"The person says: {quoted(answer)}", exchange=exchange)
 
 
 def _reused(work: Workspace, event: Event) -> Result:
+    work.asked_at = event.pose, work.driven
     since = f"Since then: {turn}" if (turn := turned(event.pose, work.pose)) else ""
     text = (
         f"You did not ask, since a person told you here {age(work.began - event.at)}: "
@@ -60,5 +62,6 @@ def stop(
     inside the room or within a metre of the object, or to give up."""
     if success and more_stages:
         work.sought = work.presumed = ""
+        work.asked_at = None
         return Result("That stage is submitted. Go on to the next.")
     return Result(summary, ending="success" if success else "gave_up")
