@@ -1,8 +1,8 @@
 """A chat model behind an OpenAI-compatible endpoint."""
 
-import ipaddress
 import json
 import os
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +20,10 @@ Message = dict[str, Any]
 PAUSES = (1.0, 3.0, 9.0)  # seconds before each retry, unless the server names a time
 LONGEST_PAUSE = 120.0
 PASSING = (408, 409, 429)  # and all from 500
+LATE = "did not answer in time. Raise planner.timeout if the model is only slow."
+# How OpenAI and vLLM report a reply that ran into its length limit.
+CUT_OFF = re.compile(r"output limit was reached|Invalid JSON: EOF")
+UNREADABLE = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Reply:
     tokens_in: int = 0  # 0 if the server does not count
     tokens_out: int = 0
     cut_off: bool = False
+    chat: bool = True  # False if it was no chat completion at all
 
 
 class Refusal(Failure):
@@ -35,9 +40,11 @@ class Refusal(Failure):
 
 
 class _Hiccup(Failure):
-    def __init__(self, message: str, pause: float | None = None, answered: bool = False) -> None:
+    def __init__(
+        self, message: str, pause: float | None = None, verdict: type[Failure] = Failure
+    ) -> None:
         super().__init__("unavailable", message)
-        self.pause, self.answered = pause, answered
+        self.pause, self.verdict = pause, verdict  # what it is, if it does not pass
 
 
 def user_says(text: str, *pictures: bytes) -> Message:
@@ -56,8 +63,8 @@ class Endpoint:
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("OPENAI_API_KEY holds a character that no key has. Paste it again.")
-        # A redirect, or a proxy for a local server, would take pictures where nobody sent them.
-        http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not _is_local(url))
+        # A redirect, or a proxy that can read them, would take pictures where nobody sent them.
+        http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=self.encrypted)
         self._client = openai.OpenAI(
             base_url=url.geturl(),
             api_key=self._key or "none",
@@ -66,22 +73,37 @@ class Endpoint:
             http_client=http,
         )
 
-    def complete(
-        self, messages: list[Message], cancel: Cancel, patient: bool = True, **options: Any
-    ) -> Reply:
-        """Unless it is `patient`, only a rate limit is waited out."""
+    def complete(self, messages: list[Message], cancel: Cancel, **options: Any) -> Reply:
         request, pauses = {"model": self._model, "messages": messages, **options}, list(PAUSES)
         while True:
             try:
-                return _reply(self._attempt(request, cancel))
+                return self._reply(self._attempt(request, cancel))
+            except Refusal as refusal:
+                if CUT_OFF.search(refusal.message):
+                    return Reply({}, cut_off=True)
+                raise
             except _Hiccup as hiccup:
-                pause = pauses.pop(0) if pauses else None
-                if pause is None or not (patient or hiccup.pause is not None):
-                    kind = Refusal if hiccup.answered and hiccup.pause is None else Failure
-                    raise kind("unavailable", hiccup.message) from None
+                if not pauses:
+                    raise hiccup.verdict("unavailable", hiccup.message) from None
+                pause = pauses.pop(0)
                 if hiccup.message.endswith(LATE):
                     pauses.clear()
                 cancel.sleep(hiccup.pause or pause)
+
+    def _reply(self, text: str) -> Reply:
+        body, tokens = {}, [0, 0]
+        with suppress(*UNREADABLE):
+            body = {**json.loads(text)}
+            tokens = [
+                max(int(body["usage"][f"{side}_tokens"]), 0) for side in ("prompt", "completion")
+            ]
+        with suppress(*UNREADABLE):
+            choice = body["choices"][0]
+            cut_off = choice.get("finish_reason") == "length"
+            return Reply(dict(choice["message"]), tokens[0], tokens[1], cut_off)
+        if body.get("error"):  # gateways pass their upstream's on with status 200
+            raise _Hiccup(f"{self.name} answered: {self._cause(body['error'])}")
+        return Reply({}, tokens[0], tokens[1], chat="choices" in body)
 
     def _attempt(self, request: Message, cancel: Cancel) -> str:
         create = self._client.chat.completions.with_raw_response.create
@@ -103,9 +125,7 @@ class Endpoint:
             return Failure("unavailable", f"{self.name} refused the key. Set OPENAI_API_KEY.")
         if status < 400:
             return Failure("unavailable", f"{self.name} redirects. Name the address it moved to.")
-        detail = error.body.get("message") if isinstance(error.body, dict) else None
-        said = " ".join(self._without_key(str(detail or error.message)).split())[:300]
-        message = f"{self.name} answered {status}: {said}"
+        message = f"{self.name} answered {status}: {self._cause(error.body or error.message)}"
         if error.code == "insufficient_quota" or status in (402, 403):
             return Failure("unavailable", message)
         if status not in PASSING and status < 500:
@@ -113,13 +133,15 @@ class Endpoint:
         pause = _retry_after(error.response.headers.get("retry-after", ""))
         if pause and pause > LONGEST_PAUSE:
             return Failure("unavailable", f"{message} It asks for a wait of {pause:.0f} s.")
-        return _Hiccup(message, (pause or 0.0) if status in (429, 503) else pause, answered=True)
+        # llama.cpp and Ollama answer 500 to a picture that the model cannot take.
+        return _Hiccup(message, pause, Refusal if status == 500 else Failure)
+
+    def _cause(self, error: object) -> str:
+        said = error.get("message", error) if isinstance(error, dict) else error
+        return " ".join(self._without_key(str(said)).split())[:300]
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
-
-
-LATE = "did not answer in time. Raise planner.timeout if the model is only slow."
 
 
 def _checked(base_url: str) -> SplitResult:
@@ -134,28 +156,9 @@ def _checked(base_url: str) -> SplitResult:
     return url
 
 
-def _is_local(url: SplitResult) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(url.hostname or "").is_private
-    return url.hostname == "localhost"
-
-
 def _retry_after(header: str) -> float | None:
     with suppress(ValueError):
         return max(0.0, float(header))
     with suppress(ValueError):
         return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
     return None
-
-
-def _reply(text: str) -> Reply:
-    unreadable = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
-    body, tokens = {}, [0, 0]
-    with suppress(*unreadable):
-        body = json.loads(text)
-        tokens = [max(int(body["usage"][f"{side}_tokens"]), 0) for side in ("prompt", "completion")]
-    with suppress(*unreadable):
-        choice = body["choices"][0]
-        cut_off = choice.get("finish_reason") == "length"
-        return Reply(dict(choice["message"]), tokens[0], tokens[1], cut_off)
-    return Reply({}, tokens[0], tokens[1])

@@ -55,7 +55,7 @@ def operate(page, driven):
     """In the flat, with nobody else to answer. `driven` gives the true metres so far."""
     give(page, "Go to room 12")
     expect(page.locator("#question-text")).to_contain_text("the way to room 12")
-    expect(page.locator("#question-picture")).to_have_js_property("complete", True)
+    expect(page.locator("#question-picture")).to_have_js_property("naturalWidth", 320)
     give(page, "Go to the desk")
     page.get_by_label("Your answer").fill(f"Bear left for 4 metres, then go right. {MARKUP}")
     page.keyboard.press("Enter")

@@ -20,6 +20,7 @@ from worlds import FLAT, flat
 from evolife import jpeg
 from evolife.agent.results import Result
 from evolife.agent.tools import TOOLS
+from evolife.cancel import Cancel
 from evolife.console.client import connect
 from evolife.console.server import Console
 from evolife.errors import Failure, InputError
@@ -109,7 +110,7 @@ def test_a_world_over_mcp_keeps_its_budget_and_takes_whole_tasks(folder):
             for tool, arguments in (("fly", {}), ("step", {"moves": ["up"]})):
                 assert (await client.call_tool(tool, arguments)).is_error
             assert "out_of_decisions" in text_of(await client.call_tool("observe"))
-            assert "start_task" in text_of(await client.call_tool("observe"))
+            assert "Start another" in text_of(await client.call_tool("observe"))
             done = await client.call_tool("run_task", {"text": "Go to the cabinet"})
             assert "[success] I am at the cabinet." in text_of(done)
 
@@ -145,9 +146,34 @@ def test_one_client_drives_and_halts_and_zones_bind_it(running):
         other.halt()
         assert (turning.result().status, turning.result().ended) == ("halted", True)
         with pytest.raises(Failure, match="halted"):
-            one.call("observe")
+            other.call("observe")
         other.halt(False)
+        with pytest.raises(Failure, match="Your task is over"):
+            one.call("step", moves=["forward"])
         assert other.call("observe").status == "ok" and robot.simulator.driven == 0
+
+
+def test_a_queued_task_is_held_when_one_from_elsewhere_is_cancelled(running):
+    robot, link = running
+    with connect(link) as client, ThreadPoolExecutor(1) as pool:
+        pool.submit(robot.run, "Go to room 12", b"", "", Cancel(), print)
+        until(lambda: robot.question.id)
+        queued = client.queue.submit("Go to the cabinet")
+        time.sleep(0.2)
+        robot.cancel()
+        until(lambda: client.queue.progress(queued).state != "waiting")
+        assert client.queue.progress(queued).state == "held"
+
+
+def test_a_call_that_is_cancelled_before_it_has_the_robot_never_runs(running):
+    robot, link = running
+    with connect(link) as one, connect(link) as other, ThreadPoolExecutor(1) as pool:
+        other.start("Stay")
+        late = pool.submit(one.call, "step", moves=["forward"])
+        time.sleep(0.4)
+        one.cancel()
+        other.cancel()
+        assert isinstance(late.exception(), Failure) and robot.simulator.driven == 0
 
 
 def test_the_terminal_follows_a_task_and_answers_its_question(running, folder):

@@ -69,7 +69,7 @@ def test_a_click_on_the_map_answers_and_history_shows_what_was_learned(serve, br
     with opened(browser, link) as page:
         give(page, "Find the plant")
         expect(page.locator("#question")).to_be_visible()
-        while not page.locator("#current", has_text="Done.").count():
+        while not page.locator("#current", has_text="decisions").count():
             if robot.question.id:
                 time.sleep(0.6)
                 click_map(page, robot, (11.5, 6) if robot.simulator.true_pose.x < 9 else (12, 1.5))
@@ -211,6 +211,18 @@ def test_a_page_that_stops_reading_is_sent_nothing_and_holds_nothing_up(serve):
             stuck.recv(0.3)
         stuck.send("more")
         assert "Go to the bed" in stuck.recv() and robot.simulator.driven > 3
+
+
+def test_a_new_private_zone_takes_every_earlier_picture_along(serve, tmp_path):
+    _, link = serve()
+    with connect(link) as client:
+        assert client.call("recall", query="\ud83d").status == "invalid"
+        zone = {"name": "All", "kind": "private", "outline": [[-9, -9], [20, -9], [20, 9], [-9, 9]]}
+        assert requests.post(f"{link}api/zones", json=zone).ok
+        assert client.call("process_image", picture="V1").ended
+    assert not list(tmp_path.rglob("V*.jpg"))
+    [task] = requests.get(f"{link}api/history").json()
+    assert requests.get(f"{link}api/history/{task['name']}").ok
 
 
 def test_a_damaged_trace_is_named_and_the_rest_are_listed(serve):

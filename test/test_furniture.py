@@ -10,8 +10,9 @@ from evolife.errors import InputError
 from evolife.sim.catalogue import INDEX, Catalogue
 from evolife.sim.simulator import Simulator
 
+SIZE = "width#1=120\r\ndepth#1=60\r\nheight#1=130\r\n"
 WEDGE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
-ENTRY = "name#1 = Cabinet\r\nmodel#1=/a/a.obj\r\nwidth#1=120\r\ndepth#1=60\r\nheight#1=130\r\n"
+ENTRY = "name#1 = Cabinet\r\ntags#1=\r\nmodel#1=/a/a.obj\r\n" + SIZE
 
 
 def library(folder, entry=ENTRY, mesh=WEDGE):

@@ -136,6 +136,25 @@ def test_a_server_that_cuts_prompts_is_refused_before_the_robot_moves(robot, mod
     assert "to 4096" in outcome.summary and "OLLAMA_CONTEXT_LENGTH" in outcome.summary
 
 
+def test_a_server_that_sets_the_reply_aside_must_have_room_for_it(robot, model):
+    model.refuses = lambda r: model.count(r) + r["max_tokens"] > 8192 and "context length is 8192"
+    assert "--max-model-len" in robot.agent.run("Stay").summary
+
+
+def test_passing_faults_and_cut_off_thoughts_do_not_mislead_the_probe(robot, model):
+    answer, turns = model.reply_to, count()
+    model.reply_to = lambda *request: answer(*request) if next(turns) % 2 else 502
+    cut = "Could not finish the message because max_tokens or model output limit was reached."
+    model.refuses, model.replies = lambda request: request["max_tokens"] < 100 and cut, [STOP]
+    assert robot.agent.run("Stay").status == "success"
+    assert "tools" in model.requests[0] and parts(model.requests[0], "image_url")
+
+
+def test_a_web_page_is_sent_no_picture(robot, model):
+    model.reply_to = lambda request, key: model.requests.append(request) or b"<html>"
+    assert "no chat API" in robot.agent.run("Stay").summary and len(model.requests) == 1
+
+
 STEP = call("step", {"moves": ["forward"]})
 CUT = {"choices": [{"message": says(None, tool_calls=[STEP]), "finish_reason": "length"}]}
 
@@ -146,6 +165,12 @@ CUT = {"choices": [{"message": says(None, tool_calls=[STEP]), "finish_reason": "
         (says("I would go left."), "no tool call"),
         (says('Do not call {"tool": "step", "arguments": {"moves": ["forward"]}}'), "no tool call"),
         (says('{"tool": "step", "arguments": {"mov'), "broken"),
+        (
+            says('Never {"tool": "x"}, {"tool": "step", "arguments": {"moves": ["back"]}}'),
+            "no tool",
+        ),
+        (says('<think>```{"tool": "step", "arguments": {"moves": ["back"]}}'), "no tool call"),
+        (("recall", {"query": "a \ud83d", "reason": "\ud83d"}), "half of a character"),
         (says(None, tool_calls=[None]), "no tool call"),
         (b'{"choices": []}', "no tool call"),
         (b"<html>", "no tool call"),
@@ -190,6 +215,7 @@ def test_a_signature_goes_back_with_its_call(robot, model):
     [
         ([says("Hmm.")], "no tool call"),
         ([("observe", {})], "not run again"),
+        ([("stop", {"summary": "One.", "more_stages": True})], "not run again"),
         ([("step", {"moves": ["left"]}), ("step", {"moves": ["right"]})], "not run again"),
         ([("ask_human", {"question": "Where?"}), ("observe", {})], "not run again"),
     ],
@@ -212,6 +238,7 @@ def test_a_rate_limit_and_a_server_fault_are_waited_out(robot, model):
         (400, 1, "answered 400"),
         (401, 1, "refused the key"),
         (500, 4, "answered 500"),
+        (b'{"error": {"message": "Upstream is down"}}', 4, "Upstream is down"),
         ((429, {"Retry-After": "3600"}), 1, "wait of 3600 s"),
     ],
 )

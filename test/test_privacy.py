@@ -30,6 +30,7 @@ def test_only_what_lies_in_the_zone_is_blacked_out(wake):
     keep_private(robot, AROUND_THE_CABINET)
     [cabinet] = [one.mask for one in robot.simulator.labels() if one.label == "cabinet"]
     rgb = robot.services.perception.look().frame.rgb
+    assert "cabinet" not in [one.label for one in robot.services.perception.look().sightings]
     assert not rgb[cabinet].any() and 0.5 < rgb.any(axis=2).mean() < 0.9
     assert jpeg.decode(robot.services.perception.camera())[cabinet].max() < 10
     with pytest.raises(Failure, match="other kind"):
@@ -39,9 +40,11 @@ def test_only_what_lies_in_the_zone_is_blacked_out(wake):
 def test_saved_pictures_go_and_no_new_ones_come_today_or_tomorrow(wake):
     robot = wake(flat())
     assert robot.agent.run("Go to the bed, then go to the desk").status == "success"
-    before = len(saved_pictures(robot.services.memory))
+    memory, to_world = robot.services.memory, flat().start.pose
     keep_private(robot, STUDY)
-    assert len(saved_pictures(robot.services.memory)) < before / 2
+    scenes = memory.recall(Query(store="scenes", limit=1000)).scenes
+    pictured = [to_world @ scene.pose for scene in scenes if memory.picture(f"S{scene.id}")]
+    assert pictured and all(pose.x > 5 or pose.y > 4.6 for pose in pictured)
 
     robot = wake(flat((2.5, 3, 30)))
     assert not robot.services.perception.look().frame.rgb.any()
@@ -49,6 +52,15 @@ def test_saved_pictures_go_and_no_new_ones_come_today_or_tomorrow(wake):
     pictures = sorted(Path(outcome.trace).glob("V*.jpg"), key=lambda file: int(file.stem[1:]))
     first, last = (jpeg.decode(file.read_bytes()) for file in (pictures[0], pictures[-1]))
     assert outcome.status == "success" and np.median(first) == 0 and np.median(last) > 50
+
+
+def test_a_zone_drawn_before_the_building_is_recognised_reaches_earlier_days(wake):
+    assert wake(flat()).agent.run("Go to the bed").status == "success"
+    robot = wake(flat((2.5, 3, 30)))
+    keep_private(robot, 3 * STUDY)
+    robot.agent.run("Go to room 12")
+    assert robot.services.memory.news(0).recognised
+    assert not any(picture.any() for picture in saved_pictures(robot.services.memory))
 
 
 def test_in_another_building_pictures_wait_for_the_operators_word(wake):

@@ -1,5 +1,6 @@
 """How a task begins: with a look ahead, and with what memory holds of its goal."""
 
+import re
 from dataclasses import replace
 
 from evolife.agent.recalling import consult
@@ -16,11 +17,12 @@ def read_task(work: Workspace, picture: bytes) -> Brief:
     """Tells the detector what to look for, before the first look."""
     first = goals(work.task)[:1]
     work.presumed = "".join(goal.name for goal in first)[:LONGEST_NAME]
+    kind = "".join(goal.kind for goal in first)[:LONGEST_NAME]
     if picture:
-        work.pictured = work.look_for("", picture)
+        work.pictured = work.look_for(re.sub(r"^(this|these|those) ", "", kind), picture)
         work.presumed = work.pictured.name or work.presumed
-    elif first:
-        work.look_for(first[0].kind[:LONGEST_NAME])
+    else:
+        work.look_for(kind)
     sure = work.config.detector == "labels"
     return Brief(work.task, picture, work.config.ask_people, work.pictured.name, sure)
 

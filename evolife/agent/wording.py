@@ -8,7 +8,7 @@ from evolife.geometry import Array, Pose, wrap
 from evolife.memory.records import LOCATIONS, Event, Fact, Place, Rule, Scene, Thing
 from evolife.waypoints.candidates import Candidate
 
-MARKER = re.compile(r"<(?=[^\s\d])|\[(?=[/A-Z]{3})|[\u0085\u2028\u2029]")
+MARKER = re.compile(r"<(?=[^\s\d])|\[(?=[/A-Z]{3})|[\u0085\u2028\u2029\ud800-\udfff]")
 SPANS = ((86400, "days"), (3600, "hours"), (60, "minutes"))
 CERTAINTIES = ((0.85, "near certain"), (0.5, "likely"), (0.0, "doubtful"))
 EVENTS = {

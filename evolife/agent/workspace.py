@@ -61,6 +61,7 @@ class Workspace:
         self._first_stamp: float | None = None
         self._reported_until = math.inf
         self._recognised = False
+        self._goal = ""
 
     def moved(self, move: Move) -> Move:
         self.pose, self.driven = move.pose, self.driven + move.driven
@@ -72,7 +73,11 @@ class Workspace:
     def look_for(self, name: str, picture: bytes = b"") -> Sought:
         if self.config.detector != "owl" or not (name or picture):
             return Sought()
-        return self.services.perception.look_for(name, picture)
+        sought = self.services.perception.look_for(name, picture)
+        self._goal = self._goal or sought.name
+        if sought.name != self._goal:  # the detector keeps only the latest few
+            self.services.perception.look_for(self._goal, b"")
+        return sought
 
     def look_around(self) -> dict[str, View]:
         """Four views, by a full turn. Fewer if something stops the turn."""

@@ -39,6 +39,9 @@ class SteeredEpisode:
         return OVER if self._over else self._steering.call(tool, json.dumps(arguments), None)
 
     def cancel(self) -> None:
+        """The call runs to its end, since a client's timeout should not cost it the episode."""
+
+    def close(self) -> None:
         """What is left of the episode fails, and is scored so."""
         self._steering.abandon()
         if self._thread.ident:

@@ -66,7 +66,7 @@ def serve(
                 from evolife.help.voice import Voice
 
                 run = lambda text: Session(console.tasks).task(text).summary  # noqa: E731
-                Voice(config.speech, robot.desk, run, console.tasks.cancel_current)
+                Voice(config, robot.desk, run, console.tasks.cancel_current)
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             with suppress(KeyboardInterrupt):
                 print(f"{console.announcement}\nCtrl-C ends it.", flush=True)

@@ -1,6 +1,7 @@
 """The three kinds of robot that `evolife mcp` offers."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 
 from evolife.bench.episodes import load_episodes
@@ -33,4 +34,5 @@ def episode(
     setup = Setup(config=checked_config({**settings, "meaning_model": ""}), guide=guide)
     check_folder(out)
     job = Job(chosen[0], setup, ("alone" if guide == "off" else "guided",), keep_pictures=True)
-    serve(SteeredEpisode(job, out), None)
+    with closing(SteeredEpisode(job, out)) as steered:
+        serve(steered, None)

@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
@@ -76,12 +75,11 @@ class Door(Strict):
 
 
 def driving(robot: Robot, tasks: Tasks) -> APIRouter:
-    api, halting = APIRouter(), ThreadPoolExecutor(1)
+    api = APIRouter()
 
     @api.post("/halt")
     async def halt(body: Halt) -> None:
-        """On a thread of its own, so that no other request can hold it up."""
-        await asyncio.wrap_future(halting.submit(tasks.set_halt, body.on))
+        await asyncio.wrap_future(tasks.request_halt(body.on))
 
     @api.post("/tasks")
     def submit(body: Task) -> int:
@@ -121,7 +119,7 @@ def driving(robot: Robot, tasks: Tasks) -> APIRouter:
     return api
 
 
-def remembering(robot: Robot, history: History) -> APIRouter:
+def remembering(robot: Robot, tasks: Tasks, history: History) -> APIRouter:
     api = APIRouter()
 
     @api.get("/memory")
@@ -154,8 +152,15 @@ def remembering(robot: Robot, history: History) -> APIRouter:
     @api.post("/zones")
     def draw_zone(body: Zone) -> None:
         memory = robot.services.memory
-        draw = memory.keep_private if body.kind == "private" else memory.keep_out
-        draw(check_name(body.name), np.array(body.outline).reshape(-1, 2))
+        name, outline = check_name(body.name), np.array(body.outline).reshape(-1, 2)
+        if body.kind == "keep_out" or not len(outline):
+            memory.keep_out(name, outline)
+            return
+        memory.keep_private(name, outline)
+        if robot.busy:  # its task holds views from before, and may yet save them
+            tasks.end_current()
+            memory.keep_private(name, outline)
+        history.drop_pictures()
 
     @api.post("/somewhere-new")
     def somewhere_new() -> None:
@@ -195,7 +200,7 @@ def staging(robot: Robot, tasks: Tasks) -> APIRouter:
     def new_day() -> None:
         if robot.new_day is None:
             raise Failure("not_found", "For a new day, start the launch file again.")
-        tasks.cancel_current()
+        tasks.end_current()
         robot.new_day()
 
     return api

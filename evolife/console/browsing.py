@@ -1,12 +1,13 @@
 """Memory as a person searches it."""
 
+from dataclasses import replace
 from itertools import dropwhile
 from typing import Any
 
 from evolife.agent import wording
 from evolife.agent.workspace import Services
 from evolife.memory.records import START, Query, Recollection
-from evolife.words import LEAD_IN, words
+from evolife.words import LEAD_IN, without_owner, words
 
 ASKING = LEAD_IN | set(
     "about did has have last leave left put remember saw seen was were what when".split()
@@ -19,9 +20,9 @@ def search(services: Services, text: str, by_picture: bool) -> dict[str, Any]:
     name = " ".join(dropwhile(ASKING.__contains__, words(text))) or text.strip()
     query = Query(name, limit=12 if name else 30)
     if name and by_picture:
-        query = Query(
-            name, limit=query.limit, like=services.perception.look_for(name, b"").embedding
-        )
+        # A description, unlike a name, does not change what the detector is looking for.
+        sought = services.perception.look_for(f"view of a room with {without_owner(name)}", b"")
+        query = replace(query, like=sought.embedding)
     found = services.memory.recall(query)
     return {"elsewhere": found.elsewhere, "entries": _entries(found, everything=bool(name))}
 

@@ -10,7 +10,7 @@ import requests
 from evolife.agent.results import Decision, Outcome
 from evolife.agent.steering import Reply
 from evolife.config import ConsoleConfig
-from evolife.console.links import TOKEN, known_links
+from evolife.console.links import TOKEN, running_links
 from evolife.console.session import Session
 from evolife.console.tasks import Progress
 from evolife.errors import Failure, InputError
@@ -25,7 +25,7 @@ def connect(link: str = "", driver: str = "") -> Session:
     if link:
         return Session(RemoteQueue(link), driver)
     running = []
-    for known in known_links(ConsoleConfig().links):
+    for known in running_links(ConsoleConfig().links):
         with suppress(Failure, InputError):
             running.append(RemoteQueue(known))
     if len(running) > 1:

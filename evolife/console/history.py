@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,12 @@ class History:
             raise Failure("not_found", "There is no such picture.")
         return file
 
+    def drop_pictures(self) -> None:
+        """All of them, since an earlier day's poses do not say what its pictures show."""
+        for name in self._names():
+            for picture in (self._root / name).glob("V*.jpg"):
+                picture.unlink(missing_ok=True)
+
     def summaries(self) -> list[Record]:
         """The oldest first."""
         kept, self._summaries = self._summaries, {}
@@ -47,7 +54,8 @@ class History:
             if (changed := self._root.stat().st_mtime_ns) != self._listed_at:
                 began = {name: self._summary(name)["time"] for name in self._names()[-5:]}
                 self._newest = max(began, key=began.__getitem__, default="")
-                self._listed_at = changed * all(began.values())  # its first line may be to come
+                if time.time_ns() - changed > 1e9:  # until then, a first line may be to come
+                    self._listed_at = changed
             size = self._file(self._newest, FILE).stat().st_size
             if self._followed[:2] != (self._newest, size):
                 self._followed = (self._newest, size, self.task(self._newest))
@@ -74,7 +82,8 @@ def _gathered(name: str, records: list[Record]) -> Record:
     """A decision takes the place of the call that it completes."""
     kinds = {record["kind"]: record for record in records}
     steps = {r["number"]: r | {"details": ""} for r in records if r["kind"] in ("call", "decision")}
-    task = {key: kinds["task"][key] for key in ("text", "time", "woke", "planner")}
+    task = {key: kinds["task"][key] for key in ("text", "time", "planner")}
+    task["woke"] = kinds["task"].get("woke")
     ending = {"outcome": kinds.get("outcome"), "route": kinds.get("route")}
     return {"name": name, **task, "steps": list(steps.values()), **ending}
 

@@ -1,5 +1,6 @@
 """Each console's link, with its token, in a file that only its user can read."""
 
+import os
 import re
 import secrets
 from contextlib import suppress
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from evolife.errors import InputError
 
-TOKEN = re.compile(r"/([\w-]{32,})/\s*$", re.ASCII)
+TOKEN = re.compile(r"/([\w-]{32,})/$", re.ASCII | re.MULTILINE)
 
 
 def link_for(folder: str, host: str, port: int) -> tuple[str, str]:
@@ -20,12 +21,18 @@ def link_for(folder: str, host: str, port: int) -> tuple[str, str]:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch(0o600)
         file.chmod(0o600)
-        file.write_text(f"{link}\n")
+        file.write_text(f"{link}\n{os.getpid()}\n")
     except OSError as error:
         raise InputError(f"Cannot write the console's link to {file}: {error.strerror}.") from None
     return link, token
 
 
-def known_links(folder: str) -> list[str]:
-    files = [file for file in sorted(Path(folder).expanduser().glob("[0-9]*")) if file.is_file()]
-    return [file.read_text(errors="replace").strip() for file in files]
+def running_links(folder: str) -> list[str]:
+    """Not that of a console which has ended: another program may have its port by now."""
+    links = []
+    for file in sorted(Path(folder).expanduser().glob("[0-9]*")):
+        with suppress(OSError, ValueError):
+            link, process = file.read_text().split()
+            os.kill(int(process), 0)
+            links.append(link)
+    return links

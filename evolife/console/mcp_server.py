@@ -23,7 +23,6 @@ TEXT = {
 START = "Begin a task that you will do yourself with the other tools, and get a first look."
 RUN = "Hand a whole task to the robot's own planner, and wait until it has ended."
 NEXT = "Get your task and a first look. Call this first. After stop, you get the next task."
-OVER = "Your task is over, so that was not run. Call start_task if you mean to begin another."
 SETBACKS = ("blocked", "unreachable", "no_answer")  # answers of a tool that worked
 
 
@@ -41,7 +40,7 @@ class Driving(Protocol):
 
 class _Tools:
     def __init__(self, robot: Driving, hand_over: Callable[[str], Outcome] | None) -> None:
-        self._robot, self._hand_over, self._failed = robot, hand_over, False
+        self._robot, self._hand_over = robot, hand_over
         own = [("start_task", START, TEXT), ("run_task", RUN, TEXT)]
         listed = own if hand_over else [("start_task", NEXT, {"type": "object", "properties": {}})]
         listed += [(tool["name"], tool["description"], tool["schema"]) for tool in robot.tools()]
@@ -71,15 +70,10 @@ class _Tools:
                 tally = f"{outcome.driven:.1f} m, {outcome.decisions} decisions"
                 return Reply(outcome.status, f"{outcome.summary} ({tally})", ended=True)
             if name == "start_task":
-                reply = self._robot.start(str(arguments.get("text", "")))
-            elif self._failed:  # or a spent budget would be renewed unnoticed
-                return Reply("invalid", OVER)
-            else:
-                reply = self._robot.call(name or "none", **arguments)
+                return self._robot.start(str(arguments.get("text", "")))
+            return self._robot.call(name or "none", **arguments)
         except (Failure, InputError) as error:
             return Reply(getattr(error, "status", "invalid"), str(error))
-        self._failed = reply.ended and reply.status not in ("success", "gave_up")
-        return reply
 
 
 def _shown(reply: Reply) -> types.CallToolResult:

@@ -1,6 +1,7 @@
 """The console's web server."""
 
 import asyncio
+import json
 import os
 import socket
 import threading
@@ -28,6 +29,12 @@ from evolife.errors import Failure, InputError
 PAGE = Path(__file__).with_name("page")
 HEARTBEAT = 1.0  # seconds
 CODES = {"invalid": 400, "not_found": 404, "unavailable": 503}
+
+
+class _Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        """In ASCII, since a model can write half a character."""
+        return json.dumps(content).encode()
 
 
 class Console:
@@ -82,10 +89,10 @@ def _app(robot: Robot, tasks: Tasks, history: History, live: Live) -> FastAPI:
         if request.method == "POST":
             live.refresh()
 
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, default_response_class=_Json)
     for routes in (
         api.driving(robot, tasks),
-        api.remembering(robot, history),
+        api.remembering(robot, tasks, history),
         api.staging(robot, tasks),
     ):
         app.include_router(routes, prefix="/api", dependencies=[Depends(show_changes)])
@@ -96,31 +103,44 @@ def _app(robot: Robot, tasks: Tasks, history: History, live: Live) -> FastAPI:
     async def follow(page: WebSocket) -> None:
         await page.accept()
         with suppress(WebSocketDisconnect, RuntimeError):
-            await _stream(page, live)
+            await _stream(page, live, tasks)
 
     app.mount("/", StaticFiles(directory=PAGE, html=True, follow_symlink=True))
     return app
 
 
-async def _stream(page: WebSocket, live: Live) -> None:
-    """The page asks for each batch, so nothing piles up in a slow network."""
-    loop, changed = asyncio.get_running_loop(), asyncio.Event()
-    sent: dict[str, str] = {}
+async def _stream(page: WebSocket, live: Live, tasks: Tasks) -> None:
+    """The page asks for each batch, so nothing piles up in a slow network.
+
+    It sends its halt here too, since a browser makes requests wait for each other.
+    """
+    loop, changed, asked = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
 
     def wake() -> None:
         loop.call_soon_threadsafe(changed.set)
 
+    async def send() -> None:
+        sent: dict[str, str] = {}
+        with suppress(WebSocketDisconnect, RuntimeError):
+            while True:
+                changed.clear()
+                asked.clear()
+                news = {
+                    name: text for name, text in dict(live.topics).items() if sent.get(name) != text
+                }
+                await page.send_text(f"[{','.join(news.values())}]")
+                sent |= news
+                await asked.wait()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(changed.wait(), HEARTBEAT)
+
     with live.page(wake):
-        while True:
-            changed.clear()
-            news = {
-                name: text for name, text in dict(live.topics).items() if sent.get(name) is not text
-            }
-            await page.send_text(f"[{','.join(news.values())}]")
-            sent |= news
-            await page.receive_text()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), HEARTBEAT)
+        sending = asyncio.create_task(send())
+        try:
+            async for message in page.iter_text():
+                tasks.request_halt(True) if message == "halt" else asked.set()
+        finally:
+            sending.cancel()
 
 
 def _explain(request: Request, error: Any) -> JSONResponse:
@@ -128,5 +148,4 @@ def _explain(request: Request, error: Any) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
         message = f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}"
-    message = message.encode(errors="replace").decode()
-    return JSONResponse({"status": status, "message": message}, CODES.get(status, 409))
+    return _Json({"status": status, "message": message}, CODES.get(status, 409))

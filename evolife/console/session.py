@@ -9,10 +9,11 @@ from uuid import uuid4
 
 from evolife.agent.results import Decision, Outcome
 from evolife.agent.steering import Reply
-from evolife.console.tasks import Progress
+from evolife.console.tasks import WELL, Progress
 from evolife.errors import Failure
 
 POLL = 0.1
+OVER = "Your task is over, so that was not run. Start another first, if you mean to go on."
 BY_HAND = "This is a session of tool calls."
 
 
@@ -43,7 +44,7 @@ class Session:
         self, queue: Queue, driver: str = "", on_close: Callable[[], None] = lambda: None
     ) -> None:
         self.queue, self._driver, self._on_close = queue, driver or uuid4().hex, on_close
-        self._handed_over: int | None = None
+        self._task, self._cancels, self._may_begin = 0, 0, True
 
     def task(
         self,
@@ -54,9 +55,8 @@ class Session:
         on_progress: Callable[[Progress], None] = lambda _: None,
     ) -> Outcome:
         """The robot's own planner does it. If `answer` gives None, others may still answer."""
-        self._let_go()
-        self._handed_over = task = self.queue.submit(text, picture)
-        reported = asked = 0
+        task = self._submit(text, picture, "")
+        self._may_begin, reported, asked = True, 0, 0
         try:
             while True:
                 progress = self.queue.progress(task)
@@ -72,30 +72,30 @@ class Session:
                         self.answer(question.id, said)
                 time.sleep(POLL)
         finally:
-            self._handed_over = None
             self.queue.cancel(task)
 
     def start(self, text: str, picture: bytes = b"") -> Reply:
         """Begins a task that you do by `call`, and gives its first look."""
-        self._let_go()
-        task = self.queue.submit(text, picture, self._driver)
+        task = self._submit(text, picture, self._driver)
         try:
-            return self.queue.call(self._driver, "", "")
+            return self._noted(self.queue.call(self._driver, "", ""))
         except Failure as failure:
             outcome = self.queue.progress(task).outcome
             self.queue.cancel(task)
             raise Failure(failure.status, outcome.summary if outcome else failure.message) from None
 
     def call(self, tool: str, /, **arguments: Any) -> Reply:
-        """Begins a task first, if you have none."""
-        call = (self._driver, tool, json.dumps(arguments))
+        """Begins a task if you have none, unless your last was ended for you."""
+        call = (self._driver, tool or "none", json.dumps(arguments))
         try:
-            return self.queue.call(*call)
+            return self._noted(self.queue.call(*call))
         except Failure as failure:
             if failure.status != "not_found":
                 raise
+        if not self._may_begin:  # or a cancel, a halt or a spent budget would pass unnoticed
+            raise Failure("invalid", OVER)
         first = self.start(BY_HAND)
-        return first if first.ended else self.queue.call(*call)
+        return first if first.ended else self._noted(self.queue.call(*call))
 
     def answer(self, question_id: int, text: str) -> bool:
         """False if someone else was first."""
@@ -114,9 +114,23 @@ class Session:
         return self.queue.tools()
 
     def cancel(self) -> None:
-        self.queue.release(self._driver)
-        if task := self._handed_over:
-            self.queue.cancel(task)
+        """Any thread may call it."""
+        self._cancels += 1
+        with suppress(Failure):
+            self.queue.cancel(self._task)
+
+    def _submit(self, text: str, picture: bytes, driver: str) -> int:
+        cancels = self._cancels
+        self._let_go()
+        self._task = self.queue.submit(text, picture, driver)
+        if self._cancels != cancels:
+            self.cancel()
+            raise Failure("cancelled", "The task was cancelled.")
+        return self._task
+
+    def _noted(self, reply: Reply) -> Reply:
+        self._may_begin = reply.ended and reply.status in WELL
+        return reply
 
     def _let_go(self) -> None:
         """Ends the task that it steers, if any, and takes its last reply out of the next's way."""

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from evolife.agent.llm.schemas import described
 from evolife.agent.results import Decision, Outcome
 from evolife.agent.steering import Reply
 from evolife.cancel import Cancel
+from evolife.console.history import History
 from evolife.console.robot import Robot
 from evolife.errors import Failure, InputError, halted
 from evolife.help.desk import Question
@@ -20,6 +22,8 @@ from evolife.words import check_task
 MOST_QUEUED, MOST_KEPT = 50, 100
 POLL = 0.05
 SETTLE = 1.0  # seconds for which a robot may still seem busy with a task that has ended
+ENDING = 10.0
+WELL = ("success", "gave_up")
 State = Literal["waiting", "held", "running", "ended"]
 
 
@@ -49,6 +53,8 @@ class Tasks:
         self._jobs: dict[int, _Job] = {}
         self._lock = threading.RLock()
         self._worker: threading.Thread | None = None
+        self._halting, self._history = ThreadPoolExecutor(1), History(robot.config.traces)
+        self._latest_halt = self._halting.submit(lambda: None)
 
     def submit(self, text: str, picture: bytes = b"", driver: str = "") -> int:
         job = _Job(Progress(next(self._ids), check_task(text)), check_picture(picture), driver)
@@ -87,10 +93,24 @@ class Tasks:
             for job in self._in("waiting"):
                 job.progress.state = "held"
 
-    def set_halt(self, on: bool) -> None:
+    def end_current(self) -> None:
+        """Returns once it has ended."""
+        self.cancel_current()
+        deadline = time.monotonic() + ENDING
+        while self._robot.busy and time.monotonic() < deadline:
+            time.sleep(POLL)
+
+    def request_halt(self, on: bool) -> Future[None]:
+        """It never waits. Halts and releases take effect in order, on a thread of their own."""
         if on:
             self.hold()
-        self._robot.set_halt(on)
+            if not self._latest_halt.done():
+                self.cancel_current()
+        self._latest_halt = self._halting.submit(self._robot.set_halt, on)
+        return self._latest_halt
+
+    def set_halt(self, on: bool) -> None:
+        self.request_halt(on).result()
 
     def progress(self, task: int) -> Progress:
         progress = self._job(task).progress
@@ -151,16 +171,23 @@ class Tasks:
             self._worker.start()
 
     def _work(self) -> None:
+        free = True
         while True:
             with self._lock:
-                if self._robot.halted:
+                behind_another, free = not free, not self._robot.busy
+                if self._robot.halted or (behind_another and free and not self._ended_well()):
                     self.hold()
                 if not (waiting := self._in("waiting")):
                     self._worker = None
                     return
-                if free := not self._robot.busy:
+                if free:
                     waiting[0].progress.state = "running"
             self._run(waiting[0]) if free else time.sleep(POLL)
+
+    def _ended_well(self) -> bool:
+        """Of a task that came by another way, such as by voice."""
+        outcome = (self._history.latest() or {}).get("outcome") or {}
+        return outcome.get("status") in WELL
 
     def _run(self, job: _Job) -> None:
         progress, task = job.progress, (job.progress.text, job.picture, job.driver)
@@ -172,7 +199,7 @@ class Tasks:
             logging.getLogger(__name__).exception("A task crashed.")
             outcome = _nothing_done("error", f"The task crashed: {error!r}")
         with self._lock:
-            if outcome.status not in ("success", "gave_up"):
+            if outcome.status not in WELL:
                 self.hold()
             job.picture, progress.outcome, progress.state = b"", outcome, "ended"
 

@@ -8,39 +8,31 @@ from contextlib import closing
 from queue import Queue
 
 from evolife import extras
-from evolife.config import SpeechConfig
+from evolife.config import Config
 from evolife.errors import Failure, InputError
 from evolife.geometry import Array
+from evolife.help import orders
 from evolife.help.audio import Audio
 from evolife.help.desk import Desk, Question
 from evolife.help.speech import Piper, Utterances, Whisper
 from evolife.words import words
 
-GREETINGS = {"hey", "hi", "hello", "ok", "okay"}
-STOPS = {"stop", "halt", "cancel", "wait", "freeze"}
 ECHO = 0.3  # seconds for which its own voice may still reach the microphone
 RETRY = 5.0
 log = logging.getLogger(__name__)
 
 
-def addressed(heard: str, name: str) -> str | None:
-    """What follows the robot's name, if the sentence starts with that."""
-    said, called = heard.split(), words(name)
-    said = said[1:] if GREETINGS.intersection(words("".join(said[:1]))) - set(called) else said
-    matches = called and words(" ".join(said[: len(called)])) == called
-    return " ".join(said[len(called) :]) if matches else None
-
-
 class Voice:
     def __init__(
         self,
-        config: SpeechConfig,
+        settings: Config,
         desk: Desk,
         run_task: Callable[[str], str],
         cancel_task: Callable[[], None],
     ) -> None:
         """`run_task` returns what to say when the task has ended."""
         extras.require("speech")
+        config, self._free_speech = settings.speech, settings.planner.name == "llm"
         self._audio, self._utterances = Audio(config), Utterances()
         self._piper, self._whisper = (
             Piper(config.voice),
@@ -51,11 +43,16 @@ class Voice:
         self._to_say: Queue[Question] = Queue()
         self._heard: Queue[tuple[int, Array]] = Queue()
         self._deaf_until, self._asked = 0.0, 0
-        self._troubles = {"speaker": "", "microphone": ""}
+        parts = {
+            "speaking": self._speak,
+            "listening": self._listen,
+            "understanding": self._understand,
+        }
+        self._troubles = dict.fromkeys(parts, "")
         desk.listeners.append(self._to_say.put)
         desk.trouble = self.trouble
-        for work in (self._speak, self._listen, self._understand):
-            threading.Thread(target=work, daemon=True).start()
+        for part in parts.items():
+            threading.Thread(target=self._keep_up, args=part, daemon=True).start()
 
     def trouble(self) -> str:
         return " ".join(filter(None, self._troubles.values()))
@@ -70,42 +67,45 @@ class Voice:
                 with closing(self._audio.play(*self._piper.speak(line.text))) as playing:
                     self._deaf_until = float("inf")
                     all(self._is_due(line) for _ in playing)
-                self._report("speaker", "")
-            except Failure as failure:
-                self._report("speaker", failure.message)
-            self._deaf_until, self._asked = time.monotonic() + ECHO, line.id or self._asked
+            finally:
+                self._deaf_until, self._asked = time.monotonic() + ECHO, line.id or self._asked
+            self._report("speaking", "")
 
     def _is_due(self, line: Question) -> bool:
         return line.id in (0, self._desk.question.id)
 
     def _listen(self) -> None:
-        while True:
-            try:
-                for block in self._audio.record():
-                    self._report("microphone", "")
-                    if time.monotonic() < self._deaf_until:
-                        self._utterances.forget()
-                        continue
-                    for utterance in self._utterances.feed(block):
-                        # What was said before a question was put is no answer to it.
-                        answers = self._asked if self._asked == self._desk.question.id else 0
-                        if (answers or self._name) and self._heard.qsize() < 3:
-                            self._heard.put((answers, utterance))
-            except Failure as failure:
-                self._report("microphone", failure.message)
-                time.sleep(RETRY)
+        for block in self._audio.record():
+            self._report("listening", "")
+            if time.monotonic() < self._deaf_until:
+                self._utterances.forget()
+                continue
+            for utterance in self._utterances.feed(block):
+                # What was said before a question was put is no answer to it.
+                answers = self._asked if self._asked == self._desk.question.id else 0
+                if (answers or self._name) and self._heard.qsize() < 3:
+                    self._heard.put((answers, utterance))
 
     def _understand(self) -> None:
         while True:
             question_id, utterance = self._heard.get()
             heard = self._whisper.hear(utterance)
-            order = addressed(heard, self._name)
-            if order and STOPS.intersection(words(order)[:2]) and len(words(order)) <= 3:
+            self._report("understanding", "")
+            order = orders.addressed(heard, self._name)
+            if order and orders.means_stop(order):
                 self._cancel_task()
             elif question_id and words(heard):
                 self._desk.answer(question_id, order or heard)
-            elif order and words(order):
+            elif order and words(order) and (self._free_speech or orders.is_a_task(order)):
                 threading.Thread(target=self._carry_out, args=[order], daemon=True).start()
+
+    def _keep_up(self, part: str, work: Callable[[], None]) -> None:
+        while True:
+            try:
+                work()
+            except Exception as error:  # a device, a model or a GPU may fail, and come back
+                self._report(part, getattr(error, "message", f"Speech failed: {error!r}."))
+            time.sleep(RETRY)
 
     def _carry_out(self, task: str) -> None:
         try:
@@ -114,7 +114,7 @@ class Voice:
             said = str(error)
         self._to_say.put(Question(text=said))
 
-    def _report(self, device: str, trouble: str) -> None:
-        if trouble and trouble != self._troubles[device]:
+    def _report(self, part: str, trouble: str) -> None:
+        if trouble and trouble != self._troubles[part]:
             log.warning("%s Questions and answers still work in text.", trouble)
-        self._troubles[device] = trouble
+        self._troubles[part] = trouble

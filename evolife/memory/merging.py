@@ -2,8 +2,11 @@
 
 import math
 
+import numpy as np
+
 from evolife.geometry import Pose
 from evolife.memory import facts, things, zones
+from evolife.memory.pictures import drop_showing
 from evolife.memory.places import SAME_PLACE, sign_text
 from evolife.memory.schema import LOCATED, EventRow, FactRow, PlaceRow, SceneRow, SiteRow, ThingRow
 from evolife.memory.site import Site, around
@@ -42,6 +45,9 @@ def absorb(site: Site, provisional: Site, transform: Pose) -> None:
             row.site_id = site.id
     for zone in zones.rows(provisional):
         zone.site_id = site.id
+        if zone.private:
+            site.session.flush()
+            drop_showing(site, np.array(zone.outline))
     site.session.flush()
     site.session.delete(site.session.get_one(SiteRow, provisional.id))
     site.session.flush()

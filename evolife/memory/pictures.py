@@ -1,11 +1,17 @@
-"""Keeping pictures within their disk budget. Scenes and places outlive their pictures."""
+"""Dropping pictures, for a disk budget or a private zone. Scenes and places outlive them."""
 
+import numpy as np
+import shapely
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from evolife.memory.schema import SnapshotRow, ViewRow
+from evolife.geometry import Array, Pose
+from evolife.memory.schema import EmbeddingRow, PlaceRow, SceneRow, SnapshotRow, ViewRow
+from evolife.memory.site import Site
 
 HEADROOM = 0.02  # of the budget, so that it is not counted anew for every picture
+SIGHT = np.array([[0, 0], [10, -12], [10, 12]])  # what a saved picture may show, walls apart
+AROUND = 5.0  # a place's views were taken near it, facing any way
 
 
 class PictureBudget:
@@ -35,3 +41,17 @@ class PictureBudget:
 def picture_bytes(session: Session) -> int:
     sums = (select(func.sum(func.length(kind.jpeg))) for kind in (SnapshotRow, ViewRow))
     return sum(session.scalar(query) or 0 for query in sums)
+
+
+def drop_showing(site: Site, outline: Array) -> None:
+    """Those that may show a zone, whose outline is in the site's frame."""
+    area = shapely.Polygon(outline)
+    for key, x, y, yaw in site.session.execute(
+        select(SceneRow.id, SceneRow.x, SceneRow.y, SceneRow.yaw).filter_by(site_id=site.id)
+    ).all():
+        if area.intersects(shapely.Polygon(Pose(x, y, yaw).apply(SIGHT))):
+            for kind in (SnapshotRow, EmbeddingRow):
+                site.session.execute(delete(kind).filter_by(id=key))
+    for place in site.rows(PlaceRow):
+        if area.distance(shapely.Point(place.pose.xy)) < AROUND:
+            site.session.execute(delete(ViewRow).filter_by(place_id=place.id))

@@ -2,20 +2,13 @@
 
 from collections.abc import Callable
 
-import numpy as np
-import shapely
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
-from evolife.geometry import Array, Pose
 from evolife.memory import zones
 from evolife.memory.database import Database
-from evolife.memory.schema import EmbeddingRow, PlaceRow, SceneRow, SnapshotRow, ViewRow, ZoneRow
-from evolife.memory.site import Site
+from evolife.memory.schema import ZoneRow
 from evolife.memory.whereabouts import Whereabouts
 from evolife.perception.veil import Veil
-
-SIGHT = np.array([[0, 0], [10, -12], [10, 12]])  # what a saved picture may show, walls apart
-AROUND = 5.0  # a place's views were taken near it, facing any way
 
 
 class Privacy:
@@ -43,17 +36,3 @@ class Privacy:
         if veil.everything != self.veil.everything or zones.differ(outlines, self.veil.outlines):
             self.veil = veil
             self._on_veil(veil)
-
-
-def drop_pictures(site: Site, outline: Array) -> None:
-    """Those that may show a zone, whose outline is in today's frame."""
-    area = shapely.Polygon(site.to_site.apply(outline))
-    for key, x, y, yaw in site.session.execute(
-        select(SceneRow.id, SceneRow.x, SceneRow.y, SceneRow.yaw).filter_by(site_id=site.id)
-    ).all():
-        if area.intersects(shapely.Polygon(Pose(x, y, yaw).apply(SIGHT))):
-            for kind in (SnapshotRow, EmbeddingRow):
-                site.session.execute(delete(kind).filter_by(id=key))
-    for place in site.rows(PlaceRow):
-        if area.distance(shapely.Point(place.pose.xy)) < AROUND:
-            site.session.execute(delete(ViewRow).filter_by(place_id=place.id))

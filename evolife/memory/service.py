@@ -25,9 +25,9 @@ from evolife.memory.database import Database
 from evolife.memory.keep_out import KeepOut
 from evolife.memory.meaning import load_meaning
 from evolife.memory.panes import Panes
-from evolife.memory.pictures import PictureBudget
+from evolife.memory.pictures import PictureBudget, drop_showing
 from evolife.memory.pointing import meant
-from evolife.memory.privacy import Privacy, drop_pictures
+from evolife.memory.privacy import Privacy
 from evolife.memory.records import (
     Event,
     Exchange,
@@ -170,7 +170,7 @@ class MemoryService:
         with self._zones.site(write=True) as site:
             zones.draw(site, name, outline, private=True)
             if len(outline):
-                drop_pictures(site, outline)
+                drop_showing(site, site.to_site.apply(outline))
         self._announce_zones()
         forgetting.scrub(self._database)
 

@@ -47,18 +47,17 @@ class OwlDetector(Detector):
             network.meanings(list(SIZES))  # slow, so not left to the first task
 
     def look_for(self, name: str, picture: bytes) -> Sought:
+        name = name.strip().casefold().removeprefix(POSSIBLE).removeprefix(LIKELY)
         if picture:
             rgb = jpeg.decode(picture)
-            name, vector = self._subject_of(rgb), self._siglip.embed([rgb])[0]
+            name = name if is_a_thing(name) else self._subject_of(rgb)
+            vector = self._siglip.embed([rgb])[0]
         else:
-            name = name.strip().casefold().removeprefix(POSSIBLE).removeprefix(LIKELY)
             vector = self._siglip.meanings([synonyms(name)])[0]
-        if is_a_thing(name) and self._sought.get(kind := synonyms(name)) != name:
-            self._sought.pop(kind, None)
-            self._sought, self._last = (
-                dict([*self._sought.items(), (kind, name)][-MOST_SOUGHT:]),
-                None,
-            )
+        if is_a_thing(name):
+            if self._sought.pop(kind := synonyms(name), None) != name:
+                self._last = None
+            self._sought = dict([*self._sought.items(), (kind, name)][-MOST_SOUGHT:])
         least = LEAST_COSINES["picture" if picture else "name"]
         return Sought(name, Embedding(self._siglip.name, vector.tolist(), least))
 

@@ -130,7 +130,7 @@ class PerceptionService:
         frame = self._sensors.frame()
         frame.check()
         spotted, veil = self._detector.spot(frame, passing), self._veil()
-        frame, sightings = veil.over(frame), spotted or []
+        frame, sightings = veil.over(frame), [one for one in spotted or [] if not veil.hides(one)]
         seen = coverage(frame, self._robot.height)
         self._last_keyframe = frame.pose
         self._half_view = math.atan(frame.rgb.shape[1] / 2 / frame.lens.fx)

@@ -8,6 +8,7 @@ import shapely
 
 from evolife.geometry import Array
 from evolife.perception.frame import Frame
+from evolife.perception.objects import Sighting
 
 COLUMNS = 64
 FAR = 100.0  # metres, for a pixel with no depth
@@ -18,6 +19,13 @@ MARGIN = 0.1
 class Veil:
     outlines: list[Array] = field(default_factory=list)
     everything: bool = False  # there are private zones, and the robot cannot tell where
+
+    def hides(self, sighting: Sighting) -> bool:
+        """Signs stay: they hang outside, and tell one floor from another."""
+        inside = (
+            shapely.contains_xy(shapely.Polygon(o), *sighting.body.centre) for o in self.outlines
+        )
+        return sighting.label != "sign" and (self.everything or any(inside))
 
     def over(self, frame: Frame) -> Frame:
         """Hides each pixel whose ray reaches a zone. Depth stays, for it keeps the robot safe."""

@@ -95,7 +95,9 @@ class Catalogue:
                 raise ValueError(f"it holds a file of over {LARGEST_MEMBER // 10**6} MB")
             text = archive.read(INDEX).decode("latin-1")
         entries: dict[str, dict[str, str]] = {}
-        for key, number, value in re.findall(r"^\s*(\w+)#(\d+)\s*[=:]\s*(.*?)\s*$", text, re.M):
+        for key, number, value in re.findall(
+            r"^\s*(\w+)#(\d+)[ \t]*[=:][ \t]*(.*?)\s*$", text, re.M
+        ):
             entries.setdefault(number, {})[key] = value
         for entry in entries.values():
             width, depth, height = (float(entry[key]) / 100 for key in ("width", "depth", "height"))

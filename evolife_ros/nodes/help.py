@@ -53,4 +53,4 @@ def _give_voice(node: Node, desk: Desk) -> None:
     def cancel() -> None:
         cancels.call_async(CancelGoal.Request())
 
-    node.trouble = Voice(node.config.speech, desk, run, cancel).trouble
+    node.trouble = Voice(node.config, desk, run, cancel).trouble

@@ -14,7 +14,8 @@ from evolife.agent.wording import defused
 from evolife.endpoint import Message, Reply, user_says
 
 LONGEST_REASON = 300
-MOST_BRACES = 20  # that are tried as the start of an object
+NEXT = re.compile(r"[\s,\[]*(?=\{)")
+SET_OFF = re.compile(r"(?:```(?:json)?|<tool_call>)[\s\[]*(?=\{)")
 Style = Literal["required", "tools", "schema", "json"]
 FORM = '{"reason": "why, in one sentence", "call": {"tool": "its name", "arguments": {}}}'
 CUT_OFF = "Your reply was cut off at its length limit. Think less, and call one tool."
@@ -82,25 +83,23 @@ def read(reply: Reply) -> Said:
         said = Said(_call(calls[0] if calls else {}, "" if calls else prose))
     if reply.cut_off:  # what came before the cut may have been only a thought
         return Said(Call("none", problem=CUT_OFF))
-    return replace(said, note=ONLY_FIRST) if len(calls) > 1 else said
+    whole = said.call.reason.encode(errors="replace").decode()  # it may end in half an emoji
+    return Said(replace(said.call, reason=whole), ONLY_FIRST * (len(calls) > 1), said.signature)
 
 
 def _prose(content: object) -> str:
     if isinstance(content, list):
         content = " ".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
-    return str(content or "").rpartition("</think>")[2].strip()
+    return str(content or "").rpartition("</think>")[2].partition("<think>")[0].strip()
 
 
 def _objects(text: str) -> list[Message]:
-    """The JSON objects in a reply that starts with one, or sets them off in a fence or a tag."""
+    """The first two JSON objects that start a reply, or that a fence or a tag sets off."""
     found: list[Message] = []
     at = 0
-    for start in re.finditer(r"(?:\A|```(?:json)?|<tool_call>|(?<=\}))[\s,\[]*(?=\{)", text):
-        if start.end() >= at and len(found) < MOST_BRACES:
-            try:
-                value, at = json.JSONDecoder().raw_decode(text, start.end())
-            except (ValueError, RecursionError):
-                break
+    with suppress(ValueError, RecursionError):
+        while len(found) < 2 and (start := NEXT.match(text, at) or SET_OFF.search(text, at)):
+            value, at = json.JSONDecoder().raw_decode(text, start.end())
             found.append(value)
     return found
 

@@ -61,7 +61,7 @@ class LlmPlanner:
         self._learn(result)
         messages, began = self._transcript.messages(), time.monotonic()
         limit = {self._abilities.limit: self._config.reply_tokens}
-        reply = self._endpoint.complete(messages, cancel, True, **self._dialect.options, **limit)
+        reply = self._endpoint.complete(messages, cancel, **self._dialect.options, **limit)
         sent = self._transcript.fixed + text_tokens(messages)
         if self._abilities.counts and 0 < reply.tokens_in < sent / 2:
             cut = f"{self._endpoint.name} read {reply.tokens_in} of about {sent} tokens."
@@ -87,7 +87,7 @@ class LlmPlanner:
         same = [pose for *made, pose in self._recent if made == [call.tool, arguments]]
         repeats = sum(pose.near(here, metres=0.2, radians=0.2) for pose in same)
         self._recent.append((call.tool, arguments, here))
-        if repeats < MOST_REPEATS or call.problem or call.tool == "stop":
+        if repeats < MOST_REPEATS or call.problem:
             return call
         return replace(call, problem=REPEATING)
 

@@ -1,13 +1,14 @@
 """Finding out by a few requests what a server really does, since several fail in silence."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from evolife import jpeg
 from evolife.agent.llm.dialects import Dialect, Said, Style, read
-from evolife.agent.llm.transcript import joined, tokens
+from evolife.agent.llm.transcript import MOST_TOKENS, joined, tokens
+from evolife.agent.pictures import WIDTH
 from evolife.agent.results import Call
 from evolife.agent.tools import TOOLS
 from evolife.cancel import Cancel
@@ -15,7 +16,7 @@ from evolife.config import PlannerConfig
 from evolife.endpoint import Endpoint, Message, Refusal, Reply, user_says
 from evolife.errors import Failure
 
-CONTEXT = 7000  # tokens, for the text and a reply
+LEAST_REPLY = 500  # tokens
 LEAST_PICTURE_TOKENS = 30
 BRIEF = 16  # the shortest reply that every server allows
 STYLES: dict[str, tuple[Style, ...]] = {
@@ -58,25 +59,30 @@ class _Probe:
         self._endpoint = Endpoint(config.model, config.base_url, config.timeout)
 
     def run(self) -> Abilities:
-        hello = [user_says("Say OK.")]
+        plain = self._hello().tokens_in
+        style, styled = self._style(plain)
+        counts = styled > plain > 0
+        pictures, cost = self._pictures(plain if counts else None)
+        if counts and not self._endpoint.encrypted:  # hosted APIs never cut in silence
+            self._check_context(MOST_TOKENS + cost + LEAST_REPLY)
+        return Abilities(style, pictures, self._limit, counts)
+
+    def _hello(self) -> Reply:
         try:
-            plain = self._ask(hello).tokens_in
-        except (
-            Refusal
-        ) as refusal:  # OpenAI's newer models know only this name, and Ollama the other
+            reply = self._ask([user_says("Say OK.")])
+        except Refusal as refusal:  # OpenAI's newer models know only this name, Ollama the other
             if "max_completion_tokens" not in refusal.message:
                 raise
             self._limit = "max_completion_tokens"
-            plain = self._ask(hello).tokens_in
-        style, styled = self._style(plain)
-        found = Abilities(style, 0, self._limit, counts=styled > plain > 0)
-        if found.counts and not self._endpoint.encrypted:  # hosted APIs never cut in silence
-            self._check_context()
-        return replace(found, pictures=self._pictures(plain if found.counts else None))
+            reply = self._ask([user_says("Say OK.")])
+        if not reply.chat:
+            advice = "Check the base URL, which usually ends in /v1."
+            raise Failure("unavailable", f"{self._endpoint.name} is no chat API. {advice}")
+        return reply
 
     def _ask(self, messages: list[Message], longest: int = BRIEF, **options: Any) -> Reply:
         options[self._limit] = longest
-        return self._endpoint.complete(joined(messages), self._cancel, patient=False, **options)
+        return self._endpoint.complete(joined(messages), self._cancel, **options)
 
     def _style(self, plain: int) -> tuple[Style, int]:
         """The first that works, in a conversation of the shape that a task has."""
@@ -107,23 +113,25 @@ class _Probe:
         counted = self._ask(messages, **dialect.options).tokens_in
         return 0 < plain < counted < tokens(dialect.options["tools"]) / 4
 
-    def _check_context(self) -> None:
+    def _check_context(self, size: int) -> None:
+        """vLLM sets the whole of a reply's limit aside, so that is given in full."""
+        filled = [user_says("a " * size + "Say OK.")]
         try:
-            counted = self._ask([user_says("a " * CONTEXT + "Say OK.")]).tokens_in
+            counted = self._ask(filled, self._config.reply_tokens, stop=[" ", "\n"]).tokens_in
         except Refusal as refusal:
             raise Failure("unavailable", f"{refusal.message} {LARGER_CONTEXT}") from None
-        if counted < CONTEXT:
-            cut = f"{self._endpoint.name} cut a prompt of {CONTEXT} tokens to {counted}."
+        if 0 < counted < size:
+            cut = f"{self._endpoint.name} cut a prompt of {size} tokens to {counted}."
             raise Failure("unavailable", f"{cut} {LARGER_CONTEXT}")
 
-    def _pictures(self, plain: int | None) -> int:
-        """The picture is a blank square. One that adds no tokens was dropped."""
-        square = jpeg.encode(np.full((224, 224, 3), 128, np.uint8))
+    def _pictures(self, plain: int | None) -> tuple[int, int]:
+        """How many it takes, and their tokens. They are blank. One that adds none was dropped."""
+        blank = jpeg.encode(np.full((WIDTH * 3 // 4, WIDTH, 3), 128, np.uint8))
         for count in sorted({self._config.pictures, min(self._config.pictures, 1)} - {0})[::-1]:
             try:
-                counted = self._ask([user_says("Say OK.", *[square] * count)]).tokens_in
+                counted = self._ask([user_says("Say OK.", *[blank] * count)]).tokens_in
             except Refusal:
                 continue
-            if plain is None or counted >= plain + count * LEAST_PICTURE_TOKENS:
-                return count
-        return 0
+            if not (plain and counted) or counted >= plain + count * LEAST_PICTURE_TOKENS:
+                return count, counted
+        return 0, 0

@@ -1,6 +1,7 @@
 """A typed function as a tool: its docstring describes it, and its arguments give its schema."""
 
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -53,6 +54,10 @@ class Tool:
         )
 
     def __call__(self, work: Workspace, arguments: Mapping[str, Any]) -> Result:
+        try:
+            json.dumps(arguments, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise Failure("invalid", "Bad arguments: they hold half of a character.") from None
         try:
             checked = self.arguments.model_validate(arguments)
         except ValidationError as error:

@@ -13,10 +13,10 @@ export function on(topic, listener) {
 class Refused extends Error {}
 
 /** With a body it is a POST. A failure is shown, and ends whatever awaited it. */
-export async function request(path, body) {
+export async function request(path, body, patience = 40000) {
   const headers = { "Content-Type": "application/json" };
   const post = body && { method: "POST", headers, body: JSON.stringify(body) };
-  const response = await fetch(`api/${path}`, post).catch(() => null);
+  const response = await fetch(`api/${path}`, { ...post, signal: AbortSignal.timeout(patience) }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (response?.ok) return answer;
   toast(answer?.message ?? "The robot did not answer, so that may not have been done.");
@@ -30,8 +30,15 @@ function publish(topic, value) {
   listeners[topic]?.forEach((listener) => listener(value));
 }
 
+let socket;
+
+export function halt() {
+  if (socket.readyState === WebSocket.OPEN) socket.send("halt");
+  return request("halt", { on: true }, 4000);
+}
+
 export function connect() {
-  let socket, heardAt = Date.now(), openedAt = 0;
+  let heardAt = Date.now(), openedAt = 0;
 
   function open() {
     socket?.close();

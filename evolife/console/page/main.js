@@ -2,7 +2,7 @@
 
 import { $, say } from "./dom.js";
 import * as history from "./history.js";
-import { connect, live, on, request } from "./link.js";
+import { connect, halt, live, on, request } from "./link.js";
 import * as map from "./map.js";
 import * as memory from "./memory.js";
 import * as world from "./world.js";
@@ -30,7 +30,7 @@ on("map", (grid) => map.show({ map: grid }));
 on("marks", map.show);
 on("camera", (src) => Object.assign($("camera"), { src, hidden: false }));
 
-$("halt").onclick = () => request("halt", { on: true });
+$("halt").onclick = halt;
 $("release").onclick = () => request("halt", { on: false });
 addEventListener("keydown", (event) => {
   if (!event.altKey || event.code !== "KeyH") return;

@@ -63,6 +63,8 @@ $("name-spot").onclick = async () => {
   const points = await map.pick("Pick the spot to name.");
   const given = points && await ask("Name this spot", "Save", "");
   if (!given) return;
+  const taken = live.marks?.places.find(({ label }) => label.toLowerCase() === given.text.trim().toLowerCase());
+  if (taken && !await ask(`${taken.label} is the name of another spot. Use it for this one?`, "Use it")) return;
   await request("places", { name: given.text, at: points[0] });
   toast(`Saved ${given.text}.`);
   await search();

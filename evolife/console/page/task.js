@@ -8,6 +8,8 @@ export function tally({ driven, questions, decisions }) {
   return `${driven.toFixed(1)} m, ${counted(questions, "question")}, ${counted(decisions, "decision")}`;
 }
 
+const hide = ({ target }) => { target.parentElement.hidden = true; };
+
 export function stepItem(task, step) {
   const said = Object.entries(step.tool === "stop" ? {} : step.arguments)
     .map(([, value]) => (typeof value === "object" ? JSON.stringify(value) : value));
@@ -20,7 +22,7 @@ export function stepItem(task, step) {
       make("p", {}, make("code", {}, [step.tool, ...said].join(" "))),
       make("p", { className: (step.status ?? "ok") === "ok" ? "hint" : "hint setback" }, result)),
     picture && make("a", { href: picture, target: "_blank", rel: "noreferrer" },
-      make("img", { src: picture, alt: `Picture of decision ${step.number}`, loading: "lazy" })));
+      make("img", { src: picture, alt: `Picture of decision ${step.number}`, loading: "lazy", onerror: hide })));
 }
 
 let items = new Map(), heading = "";

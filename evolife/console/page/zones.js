@@ -8,7 +8,8 @@ const KINDS = { keep_out: "Keep out", private: "Private" };
 
 async function draw(kind) {
   const outline = await map.pick("Pick the zone's corners in order.", true);
-  const warning = kind === "private" ? ". Saved pictures that may show it will be deleted" : "";
+  const warning = kind === "private" ?
+    ". This ends the current task, and deletes the remembered pictures that may show it and all of those in History" : "";
   let name = "";
   while (outline) {
     name = (await ask(`Name this zone${warning}`, "Save", name))?.text;
