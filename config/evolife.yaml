@@ -1,4 +1,4 @@
-# Parameters for all six nodes, at their defaults. Copy this file and pass it as params:=FILE.
+# Parameters for all nodes, at their defaults. Copy this file and pass it as params:=FILE.
 /**:
   ros__parameters:
     robot:
@@ -25,6 +25,8 @@
       decisions: 150
       metres: 300.0
       seconds: 1800.0
+      tokens: 1000000
+      cost: 2.0             # at the planner's prices
     planner:
       name: builtin         # or llm, with the next two
       model: ""
@@ -32,7 +34,27 @@
       timeout: 120.0        # seconds to wait for one reply from the model
       price_in: 0.0         # of a million prompt tokens
       price_out: 0.0        # of a million reply tokens
-    detector: none
+      replies: auto         # or tools or json, in place of the probe's choice
+      pictures: 4           # the most in a request; 0 sends none
+      reply_tokens: 4096    # the longest reply, with thinking
+    detector: none          # or owl, with the vision extra
+    vision:
+      detector: google/owlvit-base-patch32
+      embedder: google/siglip-base-patch16-224
+    speech:
+      enabled: false        # needs the speech extra
+      name: robot           # a spoken task starts with it; "" takes none
+      voice: en_US-ljspeech-medium
+      recogniser: openai/whisper-base
+      language: en
+      microphone: ""        # part of its name, or "" for the default
+      speaker: ""
+    console:
+      host: 127.0.0.1       # 0.0.0.0 lets a phone on the network in
+      port: 8642
+      names: ""             # more host names that browsers may use, with commas
+      links: ~/.evolife/consoles
+    tools: ""               # a Python file with a list TOOLS of your own
     ask_people: true
     answer_timeout: 60.0    # seconds to wait for a person
     memory: ~/.evolife/memory.db

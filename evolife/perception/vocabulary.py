@@ -34,8 +34,8 @@ SIZES = {
 # A box is no place to stop for these.
 PLACES = set(
     """area bathroom bedroom corridor dock entrance exit floor garage hall hallway here image it
-    item kitchen lab library lobby lounge object office one pantry photo picture place reception room
-    start store study there thing this toilets""".split()
+    item kitchen lab library lobby lounge object office one pantry photo picture place reception
+    room start store study there thing this toilets""".split()
 )
 LONGEST_NAME = 4  # words
 
