@@ -1,5 +1,6 @@
 """The optional packages and pretrained models, with the command that gets one that is missing."""
 
+import os
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -19,6 +20,13 @@ def require(extra: str) -> None:
             f"This needs the {extra} extra, and {missing[0]} is not installed. In a clone, run: "
             f"pip install '.[{extra}]' (or make models, for the environment that make built)"
         )
+
+
+def use_half_the_cores() -> None:
+    """A node's libraries otherwise get one thread each."""
+    import torch
+
+    torch.set_num_threads(max((os.cpu_count() or 1) // 2, 1))
 
 
 def fetched(name: str, load: Callable[..., T]) -> T:

@@ -13,6 +13,7 @@ from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import GetState
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
+from evolife import extras
 from evolife.cancel import Cancel
 from evolife.cli.exits import plain
 from evolife.config import Config
@@ -51,6 +52,10 @@ class Doctor:
         yield "Nav2", self._nav2
         yield "Memory", self._memory
         yield "Model", self._model
+        if self._config.detector == "owl":
+            yield "Vision", self._vision
+        if self._config.speech.enabled:
+            yield "Speech", self._speech
 
     def _clock(self) -> str:
         simulated = self._node.get_parameter("use_sim_time").value
@@ -147,6 +152,25 @@ class Doctor:
             return f"{path} will be made"
         Database(path, "copy").close()
         return str(path)
+
+    def _vision(self) -> str:
+        from evolife.perception.networks import networks
+
+        extras.require("vision")
+        owl, _ = networks(self._config.vision.detector, self._config.vision.embedder)
+        return "on a GPU" if owl.on_gpu else "on the CPU, so only a planner's looks are searched"
+
+    def _speech(self) -> str:
+        from evolife.help.audio import Audio
+        from evolife.help.speech import Piper, Whisper
+
+        extras.require("speech")
+        speech = self._config.speech
+        Whisper(speech.recogniser, speech.language)
+        audio, (sound, rate) = Audio(speech), Piper(speech.voice).speak("Hello.")
+        next(audio.record())
+        list(audio.play(sound, rate))
+        return "the microphone works, and the speaker has said hello"
 
     def _model(self) -> str:
         from evolife.agent.llm.probing import abilities_of  # openai is slow to import

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from worlds import Says, flat, shared
 
+from evolife.agent.trace import read_decisions
 from evolife.cancel import Cancel
 from evolife.geometry import length
 from evolife.sim.camera import CAMERAS
@@ -138,7 +139,9 @@ def test_cancel_ends_the_wait_for_a_person(wake):
 def test_a_trace_holds_every_decision_and_its_pictures(wake):
     outcome = wake(flat()).agent.run("Go to the cabinet")
     folder = Path(outcome.trace)
-    task, *decisions, end = map(json.loads, (folder / "trace.jsonl").read_text().splitlines())
+    task, *_, route, end = map(json.loads, (folder / "trace.jsonl").read_text().splitlines())
+    decisions = read_decisions(folder)
+    assert length(np.array(route["path"])) == pytest.approx(outcome.driven, abs=0.6)
     assert (task["text"], end["status"]) == ("Go to the cabinet", "success")
     assert [decision["number"] for decision in decisions] == list(range(outcome.decisions + 1))
     pictures = {name for decision in decisions for name in decision["pictures"]}

@@ -60,7 +60,14 @@ def write_report(path: Path, scores: Sequence[Score], config: Config, how: str) 
         for site in read_sites(Path(config.memory))[:MOST_SITES]
     ]
     page = templates().get_template("report.html")
-    html = page.render(tasks=tasks, floors=floors, sites=sites, planner=config.planner, how=how)
+    html = page.render(
+        tasks=tasks,
+        floors=floors,
+        sites=sites,
+        planner=config.planner,
+        detector=config.detector,
+        how=how,
+    )
     path.write_text(html, encoding="utf-8", errors="replace")
 
 

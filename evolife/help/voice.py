@@ -32,6 +32,7 @@ class Voice:
     ) -> None:
         """`run_task` returns what to say when the task has ended."""
         extras.require("speech")
+        extras.use_half_the_cores()
         config, self._free_speech = settings.speech, settings.planner.name == "llm"
         self._audio, self._utterances = Audio(config), Utterances()
         self._piper, self._whisper = (

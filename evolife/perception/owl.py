@@ -36,6 +36,8 @@ FLAT = 0.06
 class OwlDetector(Detector):
     def __init__(self, config: VisionConfig, real_time: bool) -> None:
         extras.require("vision")
+        if real_time:
+            extras.use_half_the_cores()
         self._owl, self._siglip = networks(config.detector, config.embedder)
         self._patience = QUICK if real_time else math.inf
         self._took = 0.0 if self._owl.on_gpu else math.inf

@@ -37,9 +37,8 @@ def generate_test_description():
     domain = held.enter_context(own_domain())
     os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
     (folder / "flat.yaml").write_text(FLAT)
-    (folder / "robot.yaml").write_text(
-        f"/**:\n  ros__parameters: {{meaning_model: '', traces: '{folder}'}}\n"
-    )
+    own = f"meaning_model: '', traces: '{folder}', console: {{port: 0, links: '{folder}'}}"
+    (folder / "robot.yaml").write_text(f"/**:\n  ros__parameters: {{{own}}}\n")
     arguments = {
         "namespace": NAMESPACE,
         "world": str(folder / "flat.yaml"),
@@ -55,7 +54,7 @@ def generate_test_description():
 class Running(unittest.TestCase):
     def test_tasks_a_halt_and_a_respawn(self, domain, proc_output, proc_info):
         proc_output.assertWaitFor("Managed nodes are active", timeout=120)
-        for name in NODES:
+        for name in (*NODES, "console"):
             proc_output.assertWaitFor("Ready.", process=f"{name}-", timeout=120)
         with client(domain, NAMESPACE) as node:
             stage = RosStage(node)
