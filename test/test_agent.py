@@ -2,6 +2,7 @@ import json
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 from worlds import Says, flat, shared
 
