@@ -54,7 +54,7 @@ class Tasks:
         self._lock = threading.RLock()
         self._worker: threading.Thread | None = None
         self._halting, self._history = ThreadPoolExecutor(1), History(robot.config.traces)
-        self._latest_halt = self._halting.submit(lambda: None)
+        self._release = self._halting.submit(lambda: None)
 
     def submit(self, text: str, picture: bytes = b"", driver: str = "") -> int:
         job = _Job(Progress(next(self._ids), check_task(text)), check_picture(picture), driver)
@@ -104,10 +104,11 @@ class Tasks:
         """It never waits. Halts and releases take effect in order, on a thread of their own."""
         if on:
             self.hold()
-            if not self._latest_halt.done():
+            if not self._release.done():  # the halt must wait for it, and the task need not
                 self.cancel_current()
-        self._latest_halt = self._halting.submit(self._robot.set_halt, on)
-        return self._latest_halt
+        request = self._halting.submit(self._robot.set_halt, on)
+        self._release = self._release if on else request
+        return request
 
     def set_halt(self, on: bool) -> None:
         self.request_halt(on).result()

@@ -16,7 +16,7 @@ MOST_FOUND = 3
 def keep(site: Site, scene: SceneRow, embedding: Embedding) -> None:
     if embedding.values:
         values = np.array(embedding.values, "<f2").tobytes()
-        site.session.add(EmbeddingRow(id=scene.id, model=embedding.model, values=values))
+        site.session.add(EmbeddingRow(id=scene.id, model=embedding.model, vector=values))
 
 
 def like(site: Site, query: Embedding, since: float, rooms: Sequence[int]) -> dict[int, float]:
@@ -24,7 +24,7 @@ def like(site: Site, query: Embedding, since: float, rooms: Sequence[int]) -> di
     if not query.values:
         return {}
     stored = (
-        select(EmbeddingRow.id, EmbeddingRow.values)
+        select(EmbeddingRow.id, EmbeddingRow.vector)
         .join(SceneRow)
         .where(SceneRow.site_id == site.id, SceneRow.seen_at >= since)
         .where(EmbeddingRow.model == query.model, *[SceneRow.room_id.in_(rooms)] * bool(rooms))

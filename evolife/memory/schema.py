@@ -178,7 +178,7 @@ class EmbeddingRow(Row):
     __tablename__ = "embeddings"
     id: Mapped[int] = mapped_column(ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True)
     model: Mapped[str]
-    values: Mapped[bytes]  # half floats, little-endian
+    vector: Mapped[bytes]  # half floats, little-endian
 
 
 class EventRow(Posed, Entry):

@@ -14,6 +14,6 @@ def upgrade() -> None:
             "id", sa.Integer, sa.ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True
         ),
         sa.Column("model", sa.String, nullable=False),
-        sa.Column("values", sa.LargeBinary, nullable=False),
+        sa.Column("vector", sa.LargeBinary, nullable=False),
     )
     op.add_column("zones", sa.Column("private", sa.Boolean, nullable=False, server_default="0"))
