@@ -13,7 +13,7 @@ from evolife.cancel import POLL_SECONDS, Cancel
 from evolife.errors import Failure
 from evolife_ros.convert import fill, from_message
 from evolife_ros.node import Node
-from evolife_ros.peers import BEAT
+from evolife_ros.peers import BEAT, died
 
 PATIENCE = 20.0  # seconds, and long enough for a node that is still starting
 T = TypeVar("T")
@@ -154,6 +154,8 @@ class SentGoal:
             return True
         self._alive()
         if not self._action.ready():
+            if self._node.peers.latest(server := _server_of(self._action.name)).node:
+                raise died(server)  # DDS may notice before its pulse is missed
             raise Failure("unavailable", f"The action {self._action.name} went away mid-goal.")
         return False
 
