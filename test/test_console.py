@@ -44,13 +44,12 @@ def click_map(page, robot, *spots):
     for spot in spots:
         at = (robot.simulator.pose() @ robot.simulator.true_pose.inverse()).apply(spot)
         origin = robot.services.waypoints.overview().grid.origin
-        to_screen = """(image, [x, y]) => {
+        to_screen = """([x, y]) => {
+            const image = document.querySelector("#map image");  // each redraw makes a new one
             const at = new DOMPoint(x, y).matrixTransform(image.getScreenCTM());
             return [at.x, at.y];
         }"""
-        page.mouse.click(
-            *page.eval_on_selector("#map image", to_screen, [*origin.inverse().apply(at)])
-        )
+        page.mouse.click(*page.evaluate(to_screen, [*origin.inverse().apply(at)]))
 
 
 def name_it(page, name):
