@@ -53,7 +53,7 @@ clean:
 .venv/models: .venv/done
 	@standalone/apt-packages libportaudio2
 	.venv/bin/pip install --quiet torch==2.13.0
-	$(INSTALL) --no-compile-bytecode --editable '.[vision,speech]'
+	$(INSTALL) --no-compile-bytecode --editable '.[vision,speech,train]'
 	@touch $@
 
 .llama/done: standalone/llama | .venv/models

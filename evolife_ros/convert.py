@@ -33,6 +33,9 @@ from evolife.memory.records import (
     Recollection,
     Rule,
     Scene,
+    SkillLog,
+    SkillUses,
+    SkillVersion,
     Thing,
     Zone,
 )
@@ -54,6 +57,7 @@ MIRRORED = {
         *(Body, Box, Candidate, Check, Decision, Exchange, Frame, Goal, Keyframe, Lens, Move),
         *(Outcome, Overview, Place, Recollection, Route, Sighting, Thing, View),
         *(Embedding, Event, Fact, Props, Query, Reply, Rule, Scene, Sought, Veil, Zone),
+        *(SkillLog, SkillUses, SkillVersion),
     )
 }
 

@@ -40,6 +40,10 @@ MEMORY = {
     "scene": srv.GetScene,
     "picture": srv.GetPicture,
     "you_are_here": srv.YouAreHere,
+    "skills": srv.GetSkills,
+    "skill_log": srv.GetSkillLog,
+    "keep_skills": srv.KeepSkills,
+    "note_skill_use": srv.NoteSkillUse,
 }
 SIMULATOR = {
     "set_doors_of": srv.SetDoor,

@@ -7,8 +7,7 @@ from action_msgs.srv import CancelGoal
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
-from evolife.agent.loop import Report
-from evolife.agent.results import Outcome
+from evolife.agent.results import Outcome, Report
 from evolife.agent.tools.loading import toolbox
 from evolife.cancel import Cancel
 from evolife.errors import Failure

@@ -5,3 +5,4 @@ string arguments  # JSON
 string reason
 string status
 string text
+string skill  # the card that made the call, if one did

@@ -8,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-from evolife.agent.loop import Report
-from evolife.agent.results import Outcome
+from evolife.agent.results import Outcome, Report
 from evolife.bench.story import shipped
 from evolife.cancel import Cancel
 from evolife.cli import options

@@ -57,7 +57,7 @@ def test_intervals():
 )
 def test_a_task_is_scored_from_its_true_path(status, xs, cause, spl):
     path = np.array([[x + 0.001, 2] for x in xs])
-    outcome, task = Outcome(status, "", 1, 0, 0, 0, 0, ""), Task("", [["cabinet"]])
+    outcome, task = Outcome(status, "", 1, 1, 0, 0, 0, 0, ""), Task("", [["cabinet"]])
     record = score_task(FloorPlan(flat()), task, 1.0, Attempt(outcome, [path], 1))
     assert (record["cause"], record["success"]) == (cause, cause is None)
     assert record["spl"] == pytest.approx(spl, abs=1.5)
@@ -66,7 +66,7 @@ def test_a_task_is_scored_from_its_true_path(status, xs, cause, spl):
 
 def test_stages_count_only_if_the_robot_also_ends_at_the_last():
     cabinet, desk, away = [3.5, 2], [1.2, 1.5], [3.6, 4]
-    task, outcome = Task("", [["cabinet"], ["desk"]]), Outcome("success", "", 1, 0, 0, 0, 0, "")
+    task, outcome = Task("", [["cabinet"], ["desk"]]), Outcome("success", "", 1, 1, 0, 0, 0, 0, "")
     for stops, success in (
         ([cabinet, desk], True),
         ([cabinet, desk, away], False),

@@ -1,16 +1,15 @@
 """The decision loop: look, let the planner pick a tool, run it, and repeat until it stops."""
 
-import json
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from evolife.agent.execution import Execution, library_of
 from evolife.agent.opening import first_look, read_task
 from evolife.agent.planners import MakePlanner, planner_for
-from evolife.agent.results import Call, Decision, Outcome, Result
-from evolife.agent.setbacks import Setbacks
+from evolife.agent.results import Outcome, Report, Result
 from evolife.agent.spending import Spending
 from evolife.agent.tools.loading import toolbox
 from evolife.agent.trace import Trace
@@ -21,9 +20,6 @@ from evolife.errors import Failure
 from evolife.jpeg import check_picture
 from evolife.memory.records import Event
 from evolife.words import check_task, goals
-
-FATAL = ("unavailable", "cancelled", "halted", "out_of_distance", "out_of_time")
-Report = Callable[[Decision], None]
 
 
 class Agent:
@@ -56,10 +52,11 @@ class Agent:
         status, summary = "error", "The task was interrupted."
         try:
             cancel.check()
-            deciding = (planner or self._planner)(read_task(work, picture), cancel)
-            result = first_look(work)
-            setbacks = Setbacks(work, result)
-            trace.add(0, Call("observe"), result, work.pose)
+            library = library_of(self._services.memory)
+            brief = read_task(work, picture, bool(library.cards))
+            deciding = (planner or self._planner)(brief, cancel)
+            execution = Execution(work, self.tools, library, spent, trace, report)
+            result = execution.begin(first_look(work))
             while result.ending is None:
                 cancel.check()
                 spent.check()
@@ -67,35 +64,17 @@ class Agent:
                 warning = spent.warning(work.driven)
                 call = deciding.decide(replace(result, details=result.details + warning), cancel)
                 spent.add(call.usage)
-                cancel.check()
-                trace.began(spent.decisions, call)
-                result = setbacks.review(call, self._execute(call, work))
-                trace.add(spent.decisions, call, result, work.pose)
-                if report:
-                    report(_decision(spent.decisions, call, result))
-                if result.status in FATAL:
-                    raise Failure(result.status, result.text)
+                result = execution.carry_out(call)
             status, summary = result.ending, result.text
         except Failure as failure:
             status, summary = failure.status, failure.message
         finally:
             if status != "unavailable":  # they may be what does not answer
                 _record_ending(work, trace, status)
-            tally = (spent.decisions, work.questions, work.driven, spent.tokens, spent.cost)
-            outcome = Outcome(status, summary, *tally, str(trace.folder))
+            tally = (spent.calls, work.questions, work.driven, spent.tokens, spent.cost)
+            outcome = Outcome(status, summary, spent.decisions, *tally, str(trace.folder))
             trace.end(outcome)
         return outcome
-
-    def _execute(self, call: Call, work: Workspace) -> Result:
-        try:
-            if call.problem:
-                raise Failure("invalid", call.problem)
-            if call.tool not in self.tools:
-                known = ", ".join(self.tools)
-                raise Failure("invalid", f"There is no such tool. Use one of: {known}.")
-            return self.tools[call.tool](work, call.arguments)
-        except Failure as failure:
-            return Result(failure.message, failure.status)
 
 
 def _record_ending(work: Workspace, trace: Trace, status: str) -> None:
@@ -103,8 +82,3 @@ def _record_ending(work: Workspace, trace: Trace, status: str) -> None:
     with suppress(Failure):
         work.services.memory.record(Event("task", subject, work.task, status, work.pose))
         trace.keep_route(work.services.waypoints.overview(), work.driven)
-
-
-def _decision(number: int, call: Call, result: Result) -> Decision:
-    arguments = json.dumps(call.arguments, ensure_ascii=False)
-    return Decision(number, call.tool, arguments, call.reason, result.status, result.text)

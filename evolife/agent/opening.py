@@ -13,7 +13,7 @@ from evolife.words import goals, same_name
 LONGEST_NAME = 200
 
 
-def read_task(work: Workspace, picture: bytes) -> Brief:
+def read_task(work: Workspace, picture: bytes, has_skills: bool) -> Brief:
     """Tells the detector what to look for, before the first look."""
     first = goals(work.task)[:1]
     work.presumed = "".join(goal.name for goal in first)[:LONGEST_NAME]
@@ -24,7 +24,7 @@ def read_task(work: Workspace, picture: bytes) -> Brief:
     else:
         work.look_for(kind)
     sure = work.config.detector == "labels"
-    return Brief(work.task, picture, work.config.ask_people, work.pictured.name, sure)
+    return Brief(work.task, picture, work.config.ask_people, work.pictured.name, sure, has_skills)
 
 
 def first_look(work: Workspace) -> Result:

@@ -1,5 +1,6 @@
 """What a planner decides, and what it gets back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ from evolife.errors import Status
 from evolife.geometry import Pose
 from evolife.memory.records import Exchange, Place, Recollection, Thing
 from evolife.perception.objects import Verdict
+from evolife.skills.cards import Card
 from evolife.waypoints.candidates import Candidate
 from evolife.waypoints.service import Overview
 
@@ -21,6 +23,7 @@ class Brief:
     can_ask: bool = True
     pictured: str = ""  # what the detector takes the picture to show
     sure_labels: bool = True  # the names of objects are never wrong
+    has_skills: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,17 @@ class Result:
     exchange: Exchange | None = None
     heard_at: Pose | None = None  # where an earlier answer that is reused was given
     ending: Literal["success", "gave_up"] | None = None
+    skills: list[Card] = field(default_factory=list)  # those that apply now
+    goal: str = ""  # what they take for $goal
+    chosen: tuple[Card, dict[str, Any]] | None = None  # a skill to run, with its arguments
+    made: list["Made"] = field(default_factory=list)  # the calls of the skill that was run
+
+
+@dataclass(frozen=True)
+class Made:
+    call: Call
+    result: Result
+    stands: bool = False  # it is how a step ended, and no part of a recovery
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,10 @@ class Decision:
     reason: str
     status: Status
     text: str
+    skill: str = ""  # the card that made it, if one did
+
+
+Report = Callable[[Decision], None]
 
 
 @dataclass(frozen=True)
@@ -87,6 +105,7 @@ class Outcome:
     status: str  # success, gave_up, or the status of the failure that ended the task
     summary: str
     decisions: int
+    calls: int  # of tools, those inside skills included
     questions: int
     driven: float
     tokens: int

@@ -10,17 +10,22 @@ RUNNING_LOW = 0.2
 class Spending:
     def __init__(self, budget: BudgetConfig) -> None:
         self._budget, self._last = budget, Usage()
-        self.decisions, self.tokens, self.cost = 0, 0, 0.0
+        self.decisions, self.calls, self.tokens, self.cost = 0, 0, 0, 0.0
 
     def add(self, usage: Usage) -> None:
         self._last, self.decisions = usage, self.decisions + 1
         self.tokens, self.cost = self.tokens + usage.tokens, self.cost + usage.cost
 
+    def take_call(self) -> int:
+        """Its number."""
+        self._check_calls()
+        self.calls += 1
+        return self.calls
+
     def check(self) -> None:
         """Fails if one more decision like the last would go over."""
         budget = self._budget
-        if self.decisions >= budget.decisions:
-            raise Failure("out_of_decisions", f"The task used its {self.decisions} decisions.")
+        self._check_calls()
         if self.tokens + self._last.tokens > budget.tokens:
             used = f"{self.tokens} of its {budget.tokens} tokens"
             raise Failure("out_of_tokens", f"The task used {used}.")
@@ -29,11 +34,15 @@ class Spending:
 
     def warning(self, driven: float) -> str:
         budget, last = self._budget, self._last
-        decisions, metres = budget.decisions - self.decisions, budget.metres - driven
+        decisions, metres = budget.decisions - self.calls, budget.metres - driven
         if last.tokens:
             decisions = min(decisions, (budget.tokens - self.tokens) // last.tokens)
         if last.cost:
             decisions = min(decisions, int((budget.cost - self.cost) / last.cost))
         if decisions > RUNNING_LOW * budget.decisions and metres > RUNNING_LOW * budget.metres:
             return ""
-        return f"Left for this task: {decisions} decisions and {metres:.0f} m.\n"
+        return f"Left for this task: {decisions} calls and {metres:.0f} m.\n"
+
+    def _check_calls(self) -> None:
+        if self.calls >= self._budget.decisions:
+            raise Failure("out_of_decisions", f"The task used its {self.calls} tool calls.")

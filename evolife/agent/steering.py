@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from queue import Empty, Queue
 
 from evolife import jpeg
-from evolife.agent.loop import Agent, Report
-from evolife.agent.results import Brief, Call, Outcome, Result
+from evolife.agent.loop import Agent
+from evolife.agent.results import Brief, Call, Outcome, Report, Result
 from evolife.agent.wording import defused
 from evolife.cancel import POLL_SECONDS, Cancel
 from evolife.errors import Failure

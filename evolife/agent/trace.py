@@ -12,6 +12,7 @@ from evolife.agent.results import Call, Outcome, Result
 from evolife.errors import InputError
 from evolife.geometry import Pose, mileage
 from evolife.mapping.plan import placement, png_of
+from evolife.skills.situation import Situation
 from evolife.waypoints.service import Overview
 
 FILE, MAP = "trace.jsonl", "map.png"
@@ -26,11 +27,13 @@ class Trace:
             raise InputError(f"Cannot write traces in {root}: {error.strerror}.") from None
         self._write("task", text=task, planner=planner, woke=woke)
 
-    def began(self, number: int, call: Call) -> None:
+    def began(self, number: int, call: Call, skill: str) -> None:
         """So that whoever follows the file knows why the robot moves, while it does."""
-        self._write("call", **_fields(number, call))
+        self._write("call", **_fields(number, call), skill=skill)
 
-    def add(self, number: int, call: Call, result: Result, pose: Pose) -> None:
+    def add(
+        self, number: int, call: Call, skill: str, result: Result, pose: Pose, situation: Situation
+    ) -> None:
         """Decision 0 is the look that every task starts with."""
         for picture in result.pictures:
             (self.folder / f"{picture.id}.jpg").write_bytes(jpeg.encode(picture.image))
@@ -40,6 +43,7 @@ class Trace:
         self._write(
             "decision",
             **_fields(number, call),
+            skill=skill,
             usage=asdict(call.usage),
             status=result.status,
             text=result.text,
@@ -48,7 +52,13 @@ class Trace:
             answer=result.exchange.answer if result.exchange else None,
             pose=astuple(pose),
             candidates=candidates,
+            goal=situation.goal,
+            facts=sorted(situation.facts),
+            surprised=situation.surprised,
         )
+
+    def skill_ended(self, name: str, ending: str) -> None:
+        self._write("skill", name=name, ending=ending)
 
     def keep_route(self, overview: Overview, driven: float) -> None:
         to_go = mileage(overview.trail[::-1])[::-1]

@@ -6,6 +6,7 @@ import re
 
 from evolife.geometry import Array, Pose, wrap
 from evolife.memory.records import LOCATIONS, Event, Fact, Place, Rule, Scene, Thing
+from evolife.skills.cards import Card
 from evolife.waypoints.candidates import Candidate
 
 MARKER = re.compile(r"<(?=[^\s\d])|\[(?=[/A-Z]{3})|[\u0085\u2028\u2029\ud800-\udfff]")
@@ -95,6 +96,15 @@ def place_line(place: Place, pose: Pose) -> str:
     about = f" {quoted(place.description)}" if place.description else ""
     names = f" It names O{place.thing_id}." if place.thing_id else ""
     return f"P{place.id} {quoted(place.label)}: {where}.{about}{names}"
+
+
+def skill_line(card: Card) -> str:
+    steps = ", ".join(map(str, card.steps))
+    mends = dict.fromkeys(recovery.status for recovery in card.recover)
+    about = f"{card.purpose} Steps: {steps}." + f" Recovers when {' or '.join(mends)}." * bool(
+        mends
+    )
+    return f"{card.name}: {quoted(about)}"
 
 
 def trust(verb: str, seconds: float, certainty: float) -> str:

@@ -22,6 +22,7 @@ from evolife.motion.service import Motion, Move
 from evolife.perception.frame import Box
 from evolife.perception.service import Perception, View
 from evolife.perception.spotting import Sought
+from evolife.skills.cards import Card
 from evolife.waypoints.candidates import Candidate
 from evolife.waypoints.service import Waypoints
 from evolife.words import relevance
@@ -54,6 +55,7 @@ class Workspace:
         self.pictured = Sought()
         self.asked_about: set[str] = set()
         self.candidates: dict[str, Candidate] = {}
+        self.skills: dict[str, Card] = {}  # those that apply
         self.views: list[View] = []  # the latest, taken where the robot stands
         self._boxes: dict[int, list[tuple[Thing, Box]]] = {}
         self._pictures: dict[str, Picture] = {}

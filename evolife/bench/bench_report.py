@@ -22,6 +22,7 @@ COLUMNS = {
     "cgt": ("CGT", 1),
     "questions": ("Questions", 2),
     "decisions": ("Decisions", 1),
+    "calls": ("Tool calls", 1),
     "robot_seconds": ("Robot time, s", 0),
     "seconds": ("Computer time, s", 1),
     "tokens": ("Tokens", 0),
@@ -44,6 +45,7 @@ def write_bench_report(
     lines: Sequence[Record],
     rows: list[Record],
     families: Sequence[Record] = (),
+    skills: Record | None = None,
 ) -> None:
     colours = {row["condition"]: COLOURS[n % len(COLOURS)] for n, row in enumerate(rows)}
     plans: dict[int, FloorPlan] = {}  # episodes that share rooms share one drawing of them
@@ -76,6 +78,7 @@ def write_bench_report(
         title=title,
         rows=rows,
         families=families,
+        skills=skills,
         columns=COLUMNS,
         figure=figure,
         colours=colours,

@@ -21,6 +21,8 @@ from evolife.sim.camera import CAMERAS
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.person import Manner, SimulatedPerson
 from evolife.sim.simulator import Simulator
+from evolife.skills.cards import EMPTY, Library
+from evolife.skills.shelf import Shelf
 from evolife.validation import Strict
 
 GuideMode = Literal["off", "directions", "full"]
@@ -35,6 +37,7 @@ class Setup(Strict):
     guide_model: PlannerConfig | None = None
     seed: int = 0
     camera: str = "mast"
+    skills: Library = EMPTY
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ def run_job(job: Job, planner: MakePlanner | None = None) -> Finished:
             error = ""
             try:
                 with _wake(job, visit, Path(folder)) as robot:
+                    if job.setup.skills.cards and visit == 1:
+                        Shelf(robot.memory).keep(job.setup.skills, "For a benchmark.")
                     for number, task in enumerate(job.episode.tasks, 1):
                         record, trace = _run_task(robot, task, job.episode, planner)
                         records.append(record)

@@ -57,6 +57,7 @@ def score_task(
         "driven": round(length(path), 3),
         "questions": outcome.questions,
         "decisions": outcome.decisions,
+        "calls": outcome.calls,
         "tokens": outcome.tokens,
         "cost": outcome.cost,
         "cause": None if success else cause,
@@ -67,7 +68,8 @@ def score_task(
 
 
 def crashed_task(task: Task, start: Sequence[float], error: str) -> Record:
-    zeros = dict.fromkeys(("spl", "ndtw", "driven", "questions", "decisions", "tokens", "cost"), 0)
+    counts = ("questions", "decisions", "calls", "tokens", "cost")
+    zeros = dict.fromkeys(("spl", "ndtw", "driven", *counts), 0)
     return {
         "text": task.text,
         **dict.fromkeys(("stopped", "success", "oracle_success"), False),

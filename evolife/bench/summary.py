@@ -14,6 +14,7 @@ MEANS = (
     "ndtw",
     "questions",
     "decisions",
+    "calls",
     "seconds",
     "robot_seconds",
     "tokens",

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from evolife.agent.loop import Report
 from evolife.agent.planners import MakePlanner
-from evolife.agent.results import Decision, Outcome
+from evolife.agent.results import Decision, Outcome, Report
 from evolife.cancel import Cancel
 from evolife.geometry import Array
 from evolife.sim.embedded import EmbeddedRobot

@@ -57,6 +57,7 @@ class Common:
     guide_silent: Share = 0.0
     guide_model: Annotated[str | None, Option(help="A model to play the guide.")] = None
     guide_base_url: Annotated[str | None, Option(help="Its endpoint, if not --base-url.")] = None
+    skills: Annotated[Path | None, Option(help="An exported skill library to use.")] = None
     max_decisions: options.MaxDecisions = None
     max_metres: options.MaxMetres = None
     max_seconds: options.MaxSeconds = None
@@ -126,6 +127,24 @@ def memory(
     from evolife.cli.measuring_memory import measure_memory
 
     measure_memory(tasks, ablations, common)
+
+
+@benchmark
+def skills(
+    common: Common,
+    tasks: Annotated[int, Option(min=1, max=10_000, help="How many to test on.")] = 100,
+    rounds: Annotated[int, Option(min=1, max=100, help="Of learning.")] = 3,
+    practice: Annotated[int, Option(min=1, max=10_000, help="Tasks to learn from a round.")] = 40,
+    validation: options.Validation = 40,
+    learner_model: options.LearnerModel = None,
+    learner_base_url: options.LearnerBaseUrl = None,
+) -> None:
+    """Learn skills in some buildings, and test them in others, task for task against none."""
+    from evolife.cli.learning import learner_for
+    from evolife.cli.measuring_skills import measure_skills
+
+    learner = learner_for(learner_model, learner_base_url)
+    measure_skills(learner, tasks, rounds, practice, validation, common)
 
 
 @app.command()

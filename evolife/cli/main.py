@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from evolife.cli import bench, driving, maps, memory, options, robot
+from evolife.cli import bench, driving, maps, memory, options, robot, skills
 from evolife.cli.exits import clear_errors, plain
 from evolife.errors import InputError
 
@@ -15,6 +15,7 @@ app.add_typer(driving.app)
 app.add_typer(robot.app)
 app.add_typer(maps.app, name="map")
 app.add_typer(memory.app, name="memory")
+app.add_typer(skills.app, name="skills")
 
 
 @app.callback()

@@ -13,7 +13,7 @@ from rich.table import Table
 from evolife.bench import workers
 from evolife.bench.bench_report import COLUMNS, figure, write_bench_report
 from evolife.bench.episodes import Episode
-from evolife.bench.job import Job, Setup, crashed_job, run_job
+from evolife.bench.job import Finished, Job, Setup, crashed_job, run_job
 from evolife.bench.results import Results
 from evolife.bench.scoring import Record
 from evolife.bench.summary import summarise
@@ -23,6 +23,8 @@ from evolife.cli.running import check_folder, checked_config, probe
 from evolife.config import PlannerConfig
 from evolife.errors import InputError
 from evolife.sim.person import Manner
+from evolife.skills.cards import EMPTY
+from evolife.skills.checking import read_library
 
 T = TypeVar("T")
 Done = TypeVar("Done")
@@ -47,7 +49,7 @@ def measure(
         lines = results.lines
     rows = summarise(lines)
     write_bench_report(out / "report.html", f"EvoLife benchmark: {title}", episodes, lines, rows)
-    conclude(rows, _table(rows), common)
+    conclude(rows, table_of(rows), common)
 
 
 def conclude(rows: Sequence[Record], table: Table, common: Common) -> None:
@@ -85,11 +87,18 @@ def set_up(common: Common) -> Setup:
         guide_model=guide_model,
         seed=common.seed,
         camera=common.camera.value,
+        skills=read_library(common.skills) if common.skills else EMPTY,
     )
 
 
-def run_jobs(title: str, results: Results, jobs: Iterable[Job], common: Common) -> None:
-    for job, finished in in_workers(title, run_job, jobs, len(results.pending), common):
+def run_jobs(
+    title: str,
+    results: Results,
+    jobs: Iterable[Job],
+    common: Common,
+    work: Callable[[Job], Finished] = run_job,
+) -> None:
+    for job, finished in in_workers(title, work, jobs, len(results.pending), common):
         results.add(job, finished or crashed_job(job, "The worker process died."))
 
 
@@ -105,7 +114,7 @@ def in_workers(
         yield from bar.track(finishing, total, description=escape(title))
 
 
-def _table(rows: Sequence[Record]) -> Table:
+def table_of(rows: Sequence[Record]) -> Table:
     table = Table("Mean (95% interval)", *(f"{r['condition']}, {r['tasks']} tasks" for r in rows))
     for name, (heading, _) in COLUMNS.items():
         figures = [figure(row, name) for row in rows]

@@ -138,11 +138,11 @@ def export(
 
         with Archive(memory) as archive, archive.sites(site) as sites:
             if out is None:
-                exporting.export(sites, sys.stdout, pictures)
+                exporting.export(sites, archive.skills, sys.stdout, pictures)
                 sys.stdout.flush()
                 return
             with new_file(out) as draft, draft.open("w", encoding="utf-8") as file:
-                exporting.export(sites, file, pictures)
+                exporting.export(sites, archive.skills, file, pictures)
 
 
 def _moment(text: str) -> float:

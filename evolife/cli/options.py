@@ -50,6 +50,13 @@ BaseUrl = Annotated[
 MaxDecisions = Annotated[int | None, Option(help="A task's budget of tool calls.")]
 MaxMetres = Annotated[float | None, Option(help="A task's budget of distance.")]
 MaxSeconds = Annotated[float | None, Option(help="A task's budget of wall-clock time.")]
+Validation = Annotated[
+    int, Option(min=1, max=10_000, help="Tasks on which a new library must be no worse.")
+]
+LearnerModel = Annotated[
+    str | None, Option(help="A model to write the edits. By default, the learner that needs none.")
+]
+LearnerBaseUrl = Annotated[str | None, Option(help="Its OpenAI-compatible endpoint.")]
 MemoryFile = Annotated[Path, Option("--memory", help="The memory file.")]
 ROBOT_MEMORY = Path("~/.evolife/memory.db")
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]

@@ -49,6 +49,7 @@ class Progress:
             Text.assemble(
                 (plain(decision.tool), "magenta" if asking else "cyan"),
                 f" {plain(said)}".rstrip(),
+                (f" ({decision.skill})" * bool(decision.skill), "green"),
                 "\n" if asking else "  ",
                 (plain(decision.text), "dim" if decision.status == "ok" else "yellow"),
             ),

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Path, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import Base64Bytes, Field
 
@@ -23,10 +23,13 @@ from evolife.memory.archive import check_name
 from evolife.memory.forgetting import parse_handle
 from evolife.memory.records import Fact
 from evolife.ports import Stagehand
+from evolife.skills.checking import parse_library
+from evolife.skills.shelf import Shelf
 from evolife.validation import Strict
 
 Coordinate = Annotated[float, Field(ge=-1e5, le=1e5)]
 Point = tuple[Coordinate, Coordinate]
+Version = Annotated[int, Path(ge=0, lt=2**31)]
 Name = Annotated[str, Field(max_length=200)]
 
 
@@ -72,6 +75,11 @@ class Zone(Strict):
 class Door(Strict):
     room: Name
     shut: bool
+
+
+class File(Strict):
+    name: Name
+    text: str
 
 
 def driving(robot: Robot, tasks: Tasks) -> APIRouter:
@@ -172,6 +180,37 @@ def remembering(robot: Robot, tasks: Tasks, history: History) -> APIRouter:
     @api.get("/history/{name}/{picture}")
     def trace_picture(name: str, picture: str) -> FileResponse:
         return FileResponse(history.picture(name, picture))
+
+    return api
+
+
+def practising(robot: Robot) -> APIRouter:
+    api = APIRouter(prefix="/skills")
+
+    def shelf() -> Shelf:
+        return Shelf(robot.services.memory)
+
+    @api.get("")
+    def overview() -> Any:
+        return shelf().overview()
+
+    @api.post("")
+    def import_library(body: File) -> int:
+        return shelf().keep(parse_library(body.text, body.name), f"Imported from {body.name}.")
+
+    @api.get("/{version}/file")
+    def export(version: Version) -> Response:
+        return Response(
+            shelf().load(version)[1].model_dump_json(indent=2), media_type="application/json"
+        )
+
+    @api.get("/{version}/changes")
+    def changes(version: Version) -> list[str]:
+        return shelf().diff(None, version)
+
+    @api.post("/{version}/restore")
+    def roll_back(version: Version) -> int:
+        return shelf().roll_back(version)
 
     return api
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from evolife.agent.loop import Report
-from evolife.agent.results import Outcome
+from evolife.agent.results import Outcome, Report
 from evolife.agent.steering import Reply
 from evolife.agent.tools.tool import Tool
 from evolife.agent.workspace import Services

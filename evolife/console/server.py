@@ -93,6 +93,7 @@ def _app(robot: Robot, tasks: Tasks, history: History, live: Live) -> FastAPI:
     for routes in (
         api.driving(robot, tasks),
         api.remembering(robot, tasks, history),
+        api.practising(robot),
         api.staging(robot, tasks),
     ):
         app.include_router(routes, prefix="/api", dependencies=[Depends(show_changes)])

@@ -210,4 +210,4 @@ def _end(job: _Job, status: str, summary: str) -> None:
 
 
 def _nothing_done(status: str, summary: str) -> Outcome:
-    return Outcome(status, summary, 0, 0, 0.0, 0, 0.0, "")
+    return Outcome(status, summary, 0, 0, 0, 0.0, 0, 0.0, "")

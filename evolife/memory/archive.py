@@ -19,6 +19,7 @@ from evolife.memory.records import Fact
 from evolife.memory.schema import PlaceRow, SiteRow
 from evolife.memory.site import Site
 from evolife.memory.sites import add_site, all_sites, find_site
+from evolife.memory.skills import SkillStore
 from evolife.memory.terms import terms
 from evolife.words import printable
 
@@ -33,6 +34,7 @@ class Archive:
         if not create and not path.exists():
             raise InputError(f"There is no memory file {path}. Name one with --memory.")
         self.database = Database(path, use)
+        self.skills = SkillStore(self.database)
 
     def __enter__(self) -> Self:
         return self

@@ -3,12 +3,13 @@
 import base64
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TextIO
 
 from sqlalchemy import func, select
 
 from evolife.memory import schema
+from evolife.memory.protocol import Skills
 from evolife.memory.rules import rules
 from evolife.memory.schema import PlaceRow, SceneRow, SiteRow
 from evolife.memory.site import Site
@@ -22,8 +23,12 @@ def counts(site: Site) -> dict[str, int]:
     return {name: site.session.scalar(query) or 0 for name, query in queries.items()}
 
 
-def export(sites: Iterable[tuple[SiteRow, Site]], out: TextIO, pictures: bool) -> None:
-    out.write(f'{{"format": {FORMAT}, "sites": [')
+def export(
+    sites: Iterable[tuple[SiteRow, Site]], skills: Skills, out: TextIO, pictures: bool
+) -> None:
+    log = skills.skill_log()
+    library = asdict(replace(log, versions=[skills.skills(one.number) for one in log.versions]))
+    out.write(f'{{"format": {FORMAT}, "skills": {_text(library)}, "sites": [')
     for number, (row, site) in enumerate(sites):
         grid = {"resolution": row.resolution, "origin": [row.x, row.y, row.yaw], "png": row.png}
         head = _text({"name": row.name, "seen_at": row.seen_at, "map": grid})

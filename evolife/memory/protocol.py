@@ -12,13 +12,27 @@ from evolife.memory.records import (
     Query,
     Recollection,
     Scene,
+    SkillEnding,
+    SkillLog,
+    SkillVersion,
     Thing,
     Zone,
 )
 from evolife.perception.objects import Sighting
 
 
-class Memory(Protocol):
+class Skills(Protocol):
+    def skills(self, version: int) -> SkillVersion: ...
+
+    def skill_log(self) -> SkillLog: ...
+
+    def keep_skills(self, cards: str, note: str, after: int) -> int:
+        """Adds a version, if `after` is CURRENT or the latest, and returns its number."""
+
+    def note_skill_use(self, name: str, ending: SkillEnding) -> None: ...
+
+
+class Memory(Skills, Protocol):
     """A write that has returned is on the disk. A handle is a letter and an id, such as P2."""
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:

@@ -122,3 +122,29 @@ class Recollection:
     rules: list[Rule] = field(default_factory=list)
     scenes: list[Scene] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+
+
+CURRENT = -1  # in place of the number of the library's latest version
+SkillEnding = Literal["done", "handed_back", "failed"]
+
+
+@dataclass(frozen=True)
+class SkillVersion:
+    number: int = 0
+    at: float = 0.0
+    note: str = ""
+    cards: str = ""  # the library, as JSON
+
+
+@dataclass(frozen=True)
+class SkillUses:
+    name: str
+    done: int = 0
+    handed_back: int = 0
+    failed: int = 0
+
+
+@dataclass(frozen=True)
+class SkillLog:
+    versions: list[SkillVersion]  # without their cards
+    uses: list[SkillUses]

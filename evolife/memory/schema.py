@@ -206,4 +206,19 @@ class ZoneRow(Row):
         self.outline = transform.apply(self.outline).tolist()
 
 
+class SkillVersionRow(Row):
+    __tablename__ = "skill_versions"
+    at: Mapped[float]
+    note: Mapped[str]
+    cards: Mapped[str]  # the library, as JSON
+
+
+class SkillUseRow(Row):
+    __tablename__ = "skill_uses"
+    name: Mapped[str] = mapped_column(unique=True)
+    done: Mapped[int]
+    handed_back: Mapped[int]
+    failed: Mapped[int]
+
+
 LOCATED = (PlaceRow, ThingRow, SceneRow, EventRow)

@@ -42,6 +42,7 @@ from evolife.memory.records import (
 from evolife.memory.schema import PlaceRow, SceneRow, ThingRow
 from evolife.memory.site import Site
 from evolife.memory.sites import all_sites
+from evolife.memory.skills import SkillStore
 from evolife.memory.whereabouts import OnMatch, Whereabouts
 from evolife.perception.frame import Frame
 from evolife.perception.objects import Sighting
@@ -53,7 +54,7 @@ from evolife.words import words
 SAVE_EVERY_METRES, SAVE_EVERY_SECONDS = 2.0, 10.0
 
 
-class MemoryService:
+class MemoryService(SkillStore):
     """Until the robot recognises a saved site, it reads and writes only a provisional one."""
 
     def __init__(
@@ -67,7 +68,7 @@ class MemoryService:
         on_veil: Callable[[Veil], None],
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self._database = Database(Path(config.memory).expanduser(), "robot")
+        super().__init__(Database(Path(config.memory).expanduser(), "robot"))
         self._sensors, self._on_barriers = sensors, on_barriers
         self._where = Whereabouts(self._database, sensors, clock, on_match, config.site.strip())
         self._pictures = PictureBudget(config.picture_megabytes * 1e6)

@@ -8,8 +8,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any, Self
 
-from evolife.agent.loop import Agent, Report
-from evolife.agent.results import Outcome, Result
+from evolife.agent.loop import Agent
+from evolife.agent.results import Outcome, Report, Result
 from evolife.agent.steering import Dispatcher, Reply
 from evolife.agent.workspace import Services
 from evolife.cancel import Cancel

@@ -42,7 +42,7 @@ def test_a_stand_in_interface_has_the_hash_of_the_real_one(name):
 
 @pytest.mark.parametrize("protocol", [Perception, Waypoints, Motion, Help, Memory])
 def test_each_method_has_an_interface_with_its_arguments(protocol):
-    methods = {name: f for name, f in vars(protocol).items() if not name.startswith("_")}
+    methods = {name: f for name, f in inspect.getmembers(protocol) if not name.startswith("_")}
     table = getattr(interfaces, protocol.__name__.upper())
     assert set(table) == set(methods)
     for name, kind in table.items():

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
 
-from evolife.agent.llm.dialects import Dialect, Said, read
+from evolife.agent.llm.dialects import Dialect, Said, Style, read
 from evolife.agent.llm.probing import LARGER_CONTEXT, abilities_of
 from evolife.agent.llm.prompt import PROMPT
 from evolife.agent.llm.transcript import Transcript, text_tokens, tokens
@@ -34,6 +34,16 @@ REPEATING = (
 )
 
 
+def opening(
+    style: Style, pictures: int, tools: Mapping[str, Tool], brief: Brief
+) -> tuple[Dialect, Transcript]:
+    unusable = ("ask_human",) * (not brief.can_ask) + NEED_EYES * (not pictures)
+    unusable += ("run_skill",) * (not brief.has_skills)
+    dialect = Dialect(style, {name: tool for name, tool in tools.items() if name not in unusable})
+    system = "\n".join(filter(None, (PROMPT, IN_WORDS * (not pictures), dialect.instructions)))
+    return dialect, Transcript(system, dialect, brief, pictures)
+
+
 class LlmPlanner:
     def __init__(
         self,
@@ -45,13 +55,8 @@ class LlmPlanner:
     ) -> None:
         self._endpoint, self._config = endpoint, config
         self._abilities = abilities_of(config, cancel)
-        pictures = self._abilities.pictures
-        unusable = ("ask_human",) * (not brief.can_ask) + NEED_EYES * (not pictures)
-        tools = {name: tool for name, tool in tools.items() if name not in unusable}
-        self._dialect = Dialect(self._abilities.style, tools)
-        parts = (PROMPT, IN_WORDS * (not pictures), self._dialect.instructions)
-        system = "\n".join(filter(None, parts))
-        self._transcript = Transcript(system, self._dialect, brief, pictures)
+        style, pictures = self._abilities.style, self._abilities.pictures
+        self._dialect, self._transcript = opening(style, pictures, tools, brief)
         self._said: Said | None = None
         self._bad_replies = 0
         self._pose = Pose()

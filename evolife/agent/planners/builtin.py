@@ -2,6 +2,7 @@
 
 from evolife.agent.planners.knowledge import Knowledge, Steps
 from evolife.agent.planners.search import Search
+from evolife.agent.planners.skilled import with_skills
 from evolife.agent.planners.statements import split
 from evolife.agent.results import Brief, Call, Result
 from evolife.cancel import Cancel
@@ -15,9 +16,8 @@ class BuiltinPlanner:
 
     def decide(self, result: Result, cancel: Cancel) -> Call:
         if self._steps is None:
-            self._steps = self._stages(
-                Knowledge(result, self._brief.can_ask, self._brief.sure_labels)
-            )
+            robot = Knowledge(result, self._brief.can_ask, self._brief.sure_labels)
+            self._steps = with_skills(self._stages(robot), robot, result)
             return next(self._steps)
         return self._steps.send(result)
 

@@ -35,6 +35,11 @@ class Knowledge:
         self.verdict = result.verdict
         return result
 
+    def witness(self, call: Call, result: Result) -> None:
+        """A call that a skill made of its own accord."""
+        self._learn(result)
+        self.looked_around |= call.arguments.get("views") == "around"
+
     @property
     def landmarks(self) -> list[tuple[str, Array]]:
         places = [(place.label, place.pose.xy) for place in self.places.values()]

@@ -196,6 +196,8 @@ class Search:
         point, began = robot.candidates[hop.candidate].point, robot.driven
         limit = {"at_most": hop.metres} if math.isfinite(hop.metres) else {}
         result = yield from robot.do("navigate_candidate", reason, candidate=hop.candidate, **limit)
+        if result.status == "not_found":  # a skill has looked again, so there are new ones
+            return False
         if result.status != "ok" or robot.driven - began < 0.1:
             self._dead_ends.append(point)
         if not hop.then_look:

@@ -1,6 +1,6 @@
 """The tools that planners call. Each is one typed function."""
 
-from evolife.agent.tools import looking, moving, remembering, talking
+from evolife.agent.tools import looking, moving, practising, remembering, talking
 from evolife.agent.tools.tool import Tool
 
 TOOLS = {
@@ -25,6 +25,7 @@ TOOLS = {
         remembering.correct_memory,
         remembering.forget,
         remembering.set_location,
+        practising.run_skill,
         talking.ask_human,
         talking.stop,
     )

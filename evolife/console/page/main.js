@@ -5,6 +5,7 @@ import * as history from "./history.js";
 import { connect, halt, live, on, request } from "./link.js";
 import * as map from "./map.js";
 import * as memory from "./memory.js";
+import * as skills from "./skills.js";
 import * as world from "./world.js";
 import "./task.js";
 import "./zones.js";
@@ -39,7 +40,7 @@ addEventListener("keydown", (event) => {
 });
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
-const loaders = { "tab-memory": memory.search, "tab-history": history.list, "tab-world": world.load };
+const loaders = { "tab-memory": memory.search, "tab-skills": skills.load, "tab-history": history.list, "tab-world": world.load };
 
 function select(chosen) {
   for (const tab of tabs) {

@@ -83,6 +83,8 @@ function draw() {
   if (pose) {
     const transform = `translate(${toScreen(pose, seen)}) rotate(${-(pose[2] + seen.turn) * 180 / Math.PI})`;
     labels.push(shape("polygon", { points: "14,0 -9,9 -4,0 -9,-9", class: "robot", transform }));
+    const [left, top] = toScreen(pose, seen), { offsetLeft, offsetHeight } = $("camera");
+    $("camera").classList.toggle("aside", left > offsetLeft - 20 && top < offsetHeight + 30);
   }
   const [x, y] = [svg.clientWidth / 2 + cursor[0], svg.clientHeight / 2 + cursor[1]];
   svg.replaceChildren(...shapes, ...labels, shape("path", { d: `M${x - 12} ${y}h24M${x} ${y - 12}v24`, class: "cursor" }));

@@ -19,7 +19,7 @@ export function stepItem(task, step) {
     make("span", { className: "number" }, String(step.number)),
     grow(
       make("p", {}, step.reason || (step.number ? "" : "A first look.")),
-      make("p", {}, make("code", {}, [step.tool, ...said].join(" "))),
+      make("p", {}, make("code", {}, [step.tool, ...said].join(" ")), step.skill && make("span", { className: "hint" }, ` · ${step.skill}`)),
       make("p", { className: (step.status ?? "ok") === "ok" ? "hint" : "hint setback" }, result)),
     picture && make("a", { href: picture, target: "_blank", rel: "noreferrer" },
       make("img", { src: picture, alt: `Picture of decision ${step.number}`, loading: "lazy", onerror: hide })));

@@ -1,0 +1,104 @@
+"""Other ways to do the same tasks, so that a learner has runs to contrast."""
+
+import random
+from typing import get_args
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from evolife.agent.planners import arriving
+from evolife.agent.planners.knowledge import Knowledge, Steps
+from evolife.agent.results import Call, Result
+from evolife.bench.episodes import Episode
+from evolife.bench.job import Finished, Job, run_job
+from evolife.cancel import Cancel
+from evolife.geometry import Pose, along
+from evolife.sim.floorplan import FloorPlan
+from evolife.skills.cards import MOST_CARDS, PARAMETERS, Card, Library, Recovery, Setback, Step
+from evolife.words import same_name
+
+RETRIED = ("navigate_object", "navigate_place", "navigate_scene")
+REMEDIES = (
+    [],
+    [Step(tool="observe", arguments={"views": "around"})],
+    [Step(tool="step", arguments={"moves": ["back", "back"]})],
+    [Step(tool="ask_human", arguments={"question": "I am blocked. Could you open the way?"})],
+)
+STRIDES = np.array([1.5, 3.0, 5.0])
+
+
+def improvising(library: Library, rng: random.Random) -> Library:
+    """With a remedy drawn by chance for each setback of a drive that its cards do not mend."""
+    trials = [
+        Recovery(tool=tool, status=status, steps=rng.choice(REMEDIES))
+        for tool in RETRIED
+        for status in get_args(Setback)[:2]
+    ]
+
+    def extended(card: Card) -> Card:
+        more = [one for one in trials if one.tool in [step.tool for step in card.steps]]
+        return card.model_copy(update={"recover": [*card.recover, *more][:12]})
+
+    alone = [
+        Card.model_construct(
+            name=f"try-{tool.replace('_', '-')}",
+            purpose="Drive there, and try something if that fails.",
+            steps=[Step(tool=tool, arguments={name: f"${name}" for name in PARAMETERS[tool]})],
+        )
+        for tool in RETRIED
+    ]
+    return Library(cards=[*map(extended, [*library.cards, *alone])][:MOST_CARDS])
+
+
+def run_oracle(job: Job) -> Finished:
+    return run_job(job, lambda *_: Oracle(job.episode))
+
+
+class Oracle:
+    """It knows the true way. Its runs are examples for a learner, and are never scored."""
+
+    def __init__(self, episode: Episode) -> None:
+        [self._target] = episode.tasks[0].stages[0]
+        self._to_world = Pose(*episode.start)
+        cells, self._metres = FloorPlan(episode.world).distances_to(
+            episode.world.named(self._target)
+        )
+        self._cells = KDTree(cells)
+        self._steps: Steps[None] | None = None
+
+    def decide(self, result: Result, cancel: Cancel) -> Call:
+        if self._steps is None:
+            self._steps = self._go(Knowledge(result, can_ask=True))
+            return next(self._steps)
+        return self._steps.send(result)
+
+    def _go(self, robot: Knowledge) -> Steps[None]:
+        why, tried = "It is the best way.", set[int]()
+        yield from robot.do("recall", why, query=self._target)
+        while self._to_go(robot.pose.xy) > 0:
+            things = [t for t in robot.things.values() if same_name(t.label, self._target)]
+            things = [t for t in things if t.id not in tried and self._to_go(t.body.centre) < 1]
+            if things:
+                tried.add(things[0].id)
+                yield from arriving.reach(robot, f"the {self._target}", things[0])
+            elif not robot.looked_around:
+                yield from robot.do("observe", why, views="around")
+                robot.looked_around = True
+            elif hop := self._best_hop(robot):
+                yield from robot.do("navigate_candidate", why, candidate=hop[0], at_most=hop[1])
+            else:
+                break
+        arrived = bool(self._to_go(robot.pose.xy) == 0)
+        yield Call("stop", {"summary": "I have gone as far as I can.", "success": arrived}, why)
+
+    def _best_hop(self, robot: Knowledge) -> tuple[str, float] | None:
+        hops = {
+            (name, float(metres)): self._to_go(along(candidate.route, metres))
+            for name, candidate in robot.candidates.items()
+            for metres in STRIDES
+        }
+        best = min(hops, key=hops.__getitem__, default=None)
+        return best if best and hops[best] < self._to_go(robot.pose.xy) - 0.05 else None
+
+    def _to_go(self, point: np.ndarray) -> float:
+        return float(self._metres[self._cells.query(self._to_world.apply(point))[1]])

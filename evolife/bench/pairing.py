@@ -1,0 +1,49 @@
+"""Two runs of the same tasks, set against each other task for task."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from evolife.bench import metrics
+from evolife.bench.scoring import Record
+
+FIGURES = ("sr", "spl", "decisions", "calls")
+
+
+def means(lines: Sequence[Record]) -> Record:
+    return _means([task for line in lines for task in line["tasks"]])
+
+
+def harm(before: Sequence[Record], after: Sequence[Record]) -> str:
+    """How the second run is worse, if it is. A task that is saved may take more decisions."""
+    old, new = means(before), means(after)
+    worse = [name for name in ("sr", "spl") if new[name] < old[name]]
+    worse += ["decisions"] * (new["decisions"] > old["decisions"] and new["sr"] <= old["sr"])
+    return ", ".join(f"{name} went from {old[name]:.1f} to {new[name]:.1f}" for name in worse)
+
+
+def compared(before: Sequence[Record], after: Sequence[Record]) -> Record:
+    pairs = [
+        (line["id"], old, new)
+        for line, other in zip(before, after, strict=True)
+        for old, new in zip(line["tasks"], other["tasks"], strict=True)
+    ]
+    both = [(old, new) for _, old, new in pairs if old["success"] and new["success"]]
+    changes = {
+        name: [[float(new[name]) - float(old[name])] for _, old, new in pairs]
+        for name in FIGURES[1:]
+    }
+    return {
+        "recovered": [name for name, old, new in pairs if new["success"] > old["success"]],
+        "regressed": [name for name, old, new in pairs if new["success"] < old["success"]],
+        "change_intervals": {
+            name: [round(end, 2) for end in metrics.bootstrap(values)]
+            for name, values in changes.items()
+        },
+        "both_succeeded": {"tasks": len(both)}
+        | dict(zip(("without", "with"), map(_means, zip(*both, strict=True)), strict=False)),
+    }
+
+
+def _means(tasks: Sequence[Record]) -> Record:
+    values = [task | {"sr": 100 * task["success"]} for task in tasks]
+    return {name: round(fmean(task[name] for task in values), 4) for name in FIGURES}

@@ -1,0 +1,93 @@
+"""Running trials with one skill library or another. What has been run is not run again."""
+
+import hashlib
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from evolife.bench.executors import improvising, run_oracle
+from evolife.bench.job import Finished, Job, run_job
+from evolife.bench.living import live, morning
+from evolife.bench.pairing import harm
+from evolife.bench.results import Results
+from evolife.bench.scoring import Record
+from evolife.bench.suites.troubles import Trial
+from evolife.cli.bench import Common
+from evolife.cli.measuring import in_workers, run_jobs, set_up
+from evolife.cli.running import check_folder
+from evolife.errors import Failure, InputError
+from evolife.skills.cards import EMPTY, Library
+from evolife.skills.runs import Run, read_run, trace_files
+
+
+class Gym:
+    def __init__(self, common: Common) -> None:
+        if common.skills or common.guide != "full":
+            raise InputError("This sets the skills and the guide itself. Leave those options out.")
+        self._common, self.setup = common, set_up(common)
+        self._memories: dict[str, bytes] = {}
+        check_folder(common.out)
+
+    def score(self, name: str, trials: Sequence[Trial], library: Library) -> list[Record]:
+        condition = "with" if library.cards else "without"
+        return self._run(name, library, [(t, self._job(t, library, condition)) for t in trials])[1]
+
+    def harm(self, trials: Sequence[Trial], old: Library, new: Library) -> str:
+        return harm(*(self.score("validation", trials, library) for library in (old, new)))
+
+    def practise(self, name: str, trials: Sequence[Trial], library: Library) -> list[Run]:
+        """Each task is done as the robot would, and again with remedies drawn by chance."""
+        jobs = []
+        for trial in trials:
+            chancy = improvising(library, random.Random(trial.episode.id))
+            jobs += [(trial, self._job(trial, library, "usual"))]
+            jobs += [(trial, self._job(trial, chancy, "improvising"))]
+        return _runs(self._run(name, library, jobs)[0])
+
+    def demonstrate(self, name: str, trials: Sequence[Trial]) -> list[Run]:
+        jobs = [(trial, self._job(trial, EMPTY, "oracle")) for trial in trials]
+        return [run for run in _runs(self._run(name, EMPTY, jobs, run_oracle)[0]) if run.success]
+
+    def jobs(self, trials: Sequence[Trial]) -> list[Job]:
+        return self._remembering([(trial, self._job(trial, EMPTY, "usual")) for trial in trials])
+
+    def _job(self, trial: Trial, library: Library, condition: str) -> Job:
+        setup = self.setup.model_copy(update={"skills": library})
+        if trial.company == "nobody":
+            setup.guide = "off"
+        elif trial.company == "silent":
+            setup.manner = setup.manner.model_copy(update={"silent": 1.0})
+        return Job(trial.episode, setup, (condition,), self._common.keep_pictures, b"", morning(1))
+
+    def _run(
+        self,
+        name: str,
+        library: Library,
+        jobs: Sequence[tuple[Trial, Job]],
+        work: Callable[[Job], Finished] = run_job,
+    ) -> tuple[Path, list[Record]]:
+        digest = hashlib.sha256(library.model_dump_json().encode()).hexdigest()[:8]
+        check_folder(folder := self._common.out / "runs" / f"{name}-{digest}")
+        with Results(folder, [job for _, job in jobs]) as results:
+            if pending := {job.key for job in results.pending}:
+                ready = self._remembering([pair for pair in jobs if pair[1].key in pending])
+                run_jobs(f"{name}, {len(library.cards)} cards", results, ready, self._common, work)
+            return folder, results.lines
+
+    def _remembering(self, jobs: Sequence[tuple[Trial, Job]]) -> list[Job]:
+        lives = {trial.yesterday.id: trial.yesterday for trial, _ in jobs if trial.yesterday}
+        tours = [(life, self.setup) for name, life in lives.items() if name not in self._memories]
+        toured = in_workers("tours", live, tours, len(tours), self._common) if tours else ()
+        for (life, _), memory in toured:
+            if memory is None:
+                raise Failure("unavailable", "A worker process died. Run the same command again.")
+            self._memories[life.id] = memory
+        return [
+            replace(job, memory=self._memories[trial.yesterday.id]) if trial.yesterday else job
+            for trial, job in jobs
+        ]
+
+
+def _runs(folder: Path) -> list[Run]:
+    return [run for file in sorted(trace_files([folder])) if (run := read_run(file))]

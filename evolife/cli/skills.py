@@ -1,0 +1,209 @@
+"""The `evolife skills` commands."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from evolife.cli import options
+from evolife.cli.bench import Common
+from evolife.cli.exits import clear_errors, plain
+from evolife.cli.options import ROBOT_MEMORY, Json, MemoryFile
+from evolife.errors import InputError
+
+if TYPE_CHECKING:
+    from evolife.skills.shelf import Shelf
+
+app = Typer(no_args_is_help=True, help="Learn, see and manage a robot's skills.")
+Version = Annotated[int | None, Option(min=0, max=2**31 - 1, help="By default, the latest.")]
+Number = Annotated[int | None, Argument(min=0, max=2**31 - 1)]
+Seed = Annotated[int, Option(help="For the buildings and tasks that are drawn.")]
+Jobs = Annotated[int, Option(min=1, help="Local worker processes.")]
+Batch = Annotated[int, Option(min=1, max=100, help="Runs that a learner reads at once.")]
+CORES = os.cpu_count() or 1
+
+
+class Subject(StrEnum):
+    skills = "skills"
+    memory = "memory"
+
+
+@contextmanager
+def _shelf(memory: Path, edit: bool = False, create: bool = False) -> Iterator["Shelf"]:
+    with clear_errors():
+        from evolife.memory.archive import Archive
+        from evolife.skills.shelf import Shelf
+
+        with Archive(memory, "edit" if edit else "read", create) as archive:
+            yield Shelf(archive.skills)
+
+
+@app.command("list")
+def list_(
+    memory: MemoryFile = ROBOT_MEMORY, version: Version = None, as_json: Json = False
+) -> None:
+    """The cards, with how their runs have ended, and the library's versions."""
+    with _shelf(memory) as shelf:
+        found = shelf.overview(version)
+    if as_json:
+        print(json.dumps(found, indent=2))
+        return
+    print(f"Version {found['version']}, with {len(found['cards'])} cards")
+    for card in found["cards"]:
+        print(plain(f"  {card['name']}: {card['purpose']}"), f"    {card['record']}", sep="\n")
+    print("Versions\n  0  The empty library.")
+    for one in found["versions"]:
+        made = datetime.fromtimestamp(one["at"])
+        print(plain(f"  {one['number']}  {made:%Y-%m-%d %H:%M}  {one['note']}"))
+
+
+@app.command()
+def show(
+    name: str, memory: MemoryFile = ROBOT_MEMORY, version: Version = None, as_json: Json = False
+) -> None:
+    """One card in full, with the traces that support it."""
+    with _shelf(memory) as shelf:
+        cards = {card["name"]: card for card in shelf.overview(version)["cards"]}
+        if name not in cards:
+            raise InputError(f"There is no card {name}. There are: {', '.join(cards) or 'none'}.")
+    card = cards[name]
+    lines = [f"{name}: {card['purpose']}", *card["lines"], f"  {card['record']}"]
+    lines += [f"  Seen in {trace}" for trace in card["evidence"]]
+    print(json.dumps(card, indent=2) if as_json else "\n".join(map(plain, lines)))
+
+
+@app.command()
+def diff(old: Number = None, new: Number = None, memory: MemoryFile = ROBOT_MEMORY) -> None:
+    """What changed between two versions. By default, between the last two."""
+    with _shelf(memory) as shelf:
+        print("\n".join(map(plain, shelf.diff(old, new))) or "No card differs.")
+
+
+@app.command()
+def rollback(
+    version: Annotated[int, Argument(min=0, max=2**31 - 1, help="0 is the empty library.")],
+    memory: MemoryFile = ROBOT_MEMORY,
+) -> None:
+    """Go back to an earlier version, by adding a copy of it. The next task uses that."""
+    with _shelf(memory, edit=True) as shelf:
+        print(f"Version {shelf.roll_back(version)} is a copy of version {version}.")
+
+
+@app.command()
+def export(
+    out: Annotated[Path | None, Argument(help="A new file. By default, standard output.")] = None,
+    memory: MemoryFile = ROBOT_MEMORY,
+    version: Version = None,
+) -> None:
+    """Write a library as JSON."""
+    with _shelf(memory) as shelf:
+        from evolife.memory.archive import new_file
+
+        text = shelf.load(version)[1].model_dump_json(indent=2)
+        if out is None:
+            print(text)
+            return
+        with new_file(out) as draft:
+            draft.write_text(text + "\n", encoding="utf-8")
+
+
+@app.command("import")
+def import_(file: Path, memory: MemoryFile = ROBOT_MEMORY) -> None:
+    """Make an exported library the latest version. The memory file is made if it is missing."""
+    with clear_errors():
+        from evolife.skills.checking import read_library
+
+        library = read_library(file)
+    with _shelf(memory, edit=True, create=True) as shelf:
+        version = shelf.keep(library, plain(f"Imported from {file.name}."))
+        print(f"Version {version} has its {len(library.cards)} cards.")
+
+
+@app.command()
+def learn(
+    traces: Annotated[
+        list[Path] | None, Argument(help="Folders of traces. By default, ~/.evolife/traces.")
+    ] = None,
+    memory: MemoryFile = ROBOT_MEMORY,
+    learner_model: options.LearnerModel = None,
+    learner_base_url: options.LearnerBaseUrl = None,
+    batch: Batch = 10,
+    validation: options.Validation = 40,
+    episodes: Annotated[Path | None, Option(help="Validate on these episodes instead.")] = None,
+    planner: options.Planner = options.PlannerName.builtin,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    seed: Seed = 0,
+    jobs: Jobs = CORES,
+) -> None:
+    """Propose edits from traces, and adopt them if the planner does no worse in the simulator."""
+    with clear_errors(), tempfile.TemporaryDirectory(prefix="evolife-") as folder:
+        from evolife.cli.learning import learn_from, learner_for
+
+        common = Common(Path(folder), seed, jobs, planner=planner, model=model, base_url=base_url)
+        learner = learner_for(learner_model, learner_base_url)
+        paths = traces or [Path("~/.evolife/traces")]
+        learn_from(paths, memory, learner, batch, episodes or validation, common)
+
+
+@app.command()
+def dataset(
+    out: Annotated[Path, Option(help="The folder for it. An unfinished run resumes.")],
+    of: Annotated[
+        Subject, Option(help="Skill edits, or the planner's use of memory.")
+    ] = Subject.skills,
+    tasks: Annotated[int, Option(min=2, max=10_000, help="For each executor.")] = 300,
+    examples: Annotated[int, Option(min=1, max=100_000, help="Of skill edits, a stage.")] = 1000,
+    batch: Batch = 10,
+    learner_model: options.LearnerModel = None,
+    learner_base_url: options.LearnerBaseUrl = None,
+    seed: Seed = 0,
+    jobs: Jobs = CORES,
+) -> None:
+    """Build the examples that `train` takes, from runs in the simulator."""
+    with clear_errors():
+        from evolife.cli import datasets
+        from evolife.cli.learning import learner_for
+
+        common, author = Common(out, seed, jobs), learner_for(learner_model, learner_base_url)
+        if of == Subject.skills:
+            datasets.of_skills(author, tasks, examples, batch, common)
+        else:
+            datasets.of_memory(tasks, common)
+
+
+@app.command()
+def train(
+    data: Annotated[Path, Argument(help="A folder that `dataset` made.")],
+    out: Annotated[Path, Option(help="The folder for the model. An unfinished run resumes.")],
+    student: Annotated[str, Option(help="A chat model's hub name or folder.")],
+    teacher: Annotated[str, Option(help="A stronger one with the same tokenizer.")],
+    steps: Annotated[int, Option(min=1, help="Of each supervised stage.")] = 250,
+    distil_steps: Annotated[int, Option(min=1, help="Of distillation.")] = 100,
+    batch: Annotated[int, Option(min=1, help="Examples a step.")] = 8,
+    rate: Annotated[float, Option(min=0, help="The supervised learning rate.")] = 1e-5,
+    distil_rate: Annotated[float, Option(min=0, help="That of distillation.")] = 1e-6,
+    reply_tokens: Annotated[int, Option(min=1, help="The longest reply to sample.")] = 2048,
+    unseen: Annotated[int, Option(min=1, help="Examples to judge each stage on.")] = 100,
+    seed: Annotated[int, Option(help="For the order of examples, and for sampling.")] = 0,
+) -> None:
+    """Train a learner: two supervised stages, and then distillation on its own samples."""
+    with clear_errors():
+        from evolife import extras
+        from evolife.training.examples import read_dataset
+
+        examples = read_dataset(data)
+        extras.require("train")
+        from evolife.training.trainer import Recipe, Trainer
+
+        sizes = (steps, distil_steps, batch, rate, distil_rate, reply_tokens, unseen, seed)
+        for row in Trainer(examples, Recipe(student, teacher, *sizes), out).run():
+            print(f"{row['after']}: {row['valid']} of {row['written']} valid, {row['share']:.0f}%")
+        print(plain(f"The model is in {out / 'model'}."))

@@ -1,0 +1,1 @@
+"""Training a model on skill edits, or on the planner's use of memory."""

@@ -1,0 +1,2 @@
+SkillVersion[] versions  # without their cards
+SkillUses[] uses
