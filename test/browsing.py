@@ -1,10 +1,12 @@
 """An operator at the console, in headless Chromium. One story is played with and without ROS."""
 
+import json
 import shutil
 import time
 from contextlib import contextmanager
 
 import pytest
+from cards import LOOK, library
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -86,3 +88,30 @@ def operate(page, driven):
     expect(page.locator("#entries strong").first).to_have_text(f"Den {MARKUP}")
     expect(page.locator("#map text.place", has_text="Den <img")).to_be_attached()
     assert page.title() == "EvoLife" and not page.locator("img[src=x]").count()
+
+
+def manage_skills(page):
+    """Imports a library, sees a card used, and goes back to none."""
+    page.get_by_role("tab", name="Skills").click()
+    expect(page.locator("#skills-note")).to_contain_text("no skills yet")
+    text = library(LOOK | {"purpose": MARKUP}).model_dump_json()
+    for name, content, said in (("bad.json", text[:30], "damaged"), ("a.json", text, "version 1")):
+        file = {"name": name, "mimeType": "application/json", "buffer": content.encode()}
+        page.get_by_label("Library file").set_input_files(file)
+        expect(page.locator("#toast")).to_contain_text(said)
+    expect(page.locator("#cards")).to_contain_text(MARKUP)
+    give(page, "Go to the cabinet")
+    expect(page.locator("#current")).to_contain_text("Done. I am at the cabinet")
+    expect(page.locator("#steps")).to_contain_text("recall cabinet · look")
+
+    page.get_by_role("tab", name="Skills").click()
+    expect(page.locator("#cards")).to_contain_text("Runs: 1.")
+    click(page, "Changes")
+    expect(page.locator("#versions")).to_contain_text("+  Hands back if: goal_known")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export").click()
+    assert json.loads(download.value.path().read_text()) == json.loads(text)
+    click(page, "Go back to this")
+    click(page, "Go back", page.locator("#dialog"))
+    expect(page.locator("#versions")).to_contain_text("Rolled back to version 0")
+    expect(page.locator("#cards li")).to_have_count(0)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-from browsing import chromium, click, expect, give, opened, operate, until
+from browsing import chromium, click, expect, give, manage_skills, opened, operate, until
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect as open_socket
 from worlds import flat
@@ -61,6 +61,11 @@ def test_an_operator_gives_a_task_answers_halts_and_renames(serve, browser):
     robot, link = serve(speed=2.0)
     with opened(browser, link) as page:
         operate(page, lambda: robot.simulator.driven)
+
+
+def test_an_operator_manages_skills(serve, browser):
+    with opened(browser, serve(speed=50)[1]) as page:
+        manage_skills(page)
 
 
 def test_a_click_on_the_map_answers_and_history_shows_what_was_learned(serve, browser):

@@ -60,7 +60,9 @@ def test_a_model_drives_the_robot_by_what_it_is_shown(robot, model):
 
     request = model.requests[1]
     assert (request["model"], model.keys[1]) == ("m", f"Bearer {KEY}")
-    assert [tool["function"]["name"] for tool in request["tools"]] == list(TOOLS)
+    assert [tool["function"]["name"] for tool in request["tools"]] == [
+        t for t in TOOLS if t != "run_skill"
+    ]
     *_, made, result, pictures = request["messages"]
     assert result["tool_call_id"] == made["tool_calls"][0]["id"]
     assert isinstance(result["content"], str) and pictures["role"] == "user"

@@ -92,6 +92,24 @@ def test_a_room_with_a_twin_is_refused():
     assert locate(evidence, {1: map_from(world, (2, 2), (8, 4), (11, 2), (17, 4))}) is None
 
 
+def test_a_room_with_its_side_doors_shut_is_not_taken_for_one_that_has_none():
+    def row(shut):
+        sides = ", ".join(f"{{at: [{x}, 2], width: 1.2, shut: {shut}}}" for x in (4, 8))
+        rooms = "".join(
+            f"\n  - {{name: R{x}, box: [{x}, 0, {x + 4}, 4], doors: [{{at: [{x + 1}, 4]}}, {more}]}}"
+            for x, more in ((0, ""), (4, sides), (8, ""), (12, ""))
+        )
+        stands = [f"{{kind: desk, at: [{x + 2.5}, 0.5], size: [2, 0.6, 1]}}" for x in (4, 12)]
+        hall = "\n  - {name: Hall, box: [0, 0, 20, 5.6]}"
+        return world_of(
+            f"start: {{at: [1, 1]}}\nrooms:{hall}{rooms}\nobjects: [{', '.join(stands)}]"
+        )
+
+    saved = map_from(row(False), *((x, y) for x in (1, 5, 9, 13) for y in (2.2, 4.8)))
+    assert locate(Evidence([scan_at(row(True), 5.5, 2.2)[0]]), {1: saved}) is None
+    assert locate(Evidence([scan_at(row(False), 5.5, 2.2)[0]]), {1: saved})
+
+
 def test_a_floor_that_was_saved_twice_is_still_recognised(flat_map):
     part = map_from(flat(), (7.8, 5.8), (9, 5.5), (11, 5.8))
     evidence = Evidence([scan_at(flat(), 9, 5.5, 10)[0]])

@@ -12,12 +12,12 @@ from evolife.errors import Failure
 from evolife.geometry import Pose, densify, length, norm
 
 
-def test_there_are_the_papers_fourteen_tools_and_those_of_memory():
+def test_there_are_the_papers_fourteen_tools_and_those_of_memory_and_skills():
     assert set(TOOLS) == set(
         """observe observe_panorama_candidates observe_map process_image localize_object
         verify_object navigate_candidate step navigate_pixel navigate_object stop ask_human
         remember_place navigate_place recall navigate_scene remember_scene remember_fact
-        correct_memory forget set_location""".split()
+        correct_memory forget set_location run_skill""".split()
     )
 
 

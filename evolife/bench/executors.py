@@ -18,7 +18,7 @@ from evolife.skills.cards import MOST_CARDS, PARAMETERS, Card, Library, Recovery
 from evolife.words import same_name
 
 RETRIED = ("navigate_object", "navigate_place", "navigate_scene")
-REMEDIES = (
+REMEDIES: tuple[list[Step], ...] = (
     [],
     [Step(tool="observe", arguments={"views": "around"})],
     [Step(tool="step", arguments={"moves": ["back", "back"]})],

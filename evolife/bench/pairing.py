@@ -6,7 +6,8 @@ from statistics import fmean
 from evolife.bench import metrics
 from evolife.bench.scoring import Record
 
-FIGURES = ("sr", "spl", "decisions", "calls")
+FIGURES = ("sr", "spl", "decisions", "calls", "questions")
+MORE_QUESTIONS = 0.25  # a task
 
 
 def means(lines: Sequence[Record]) -> Record:
@@ -18,6 +19,7 @@ def harm(before: Sequence[Record], after: Sequence[Record]) -> str:
     old, new = means(before), means(after)
     worse = [name for name in ("sr", "spl") if new[name] < old[name]]
     worse += ["decisions"] * (new["decisions"] > old["decisions"] and new["sr"] <= old["sr"])
+    worse += ["questions"] * (new["questions"] > old["questions"] + MORE_QUESTIONS)
     return ", ".join(f"{name} went from {old[name]:.1f} to {new[name]:.1f}" for name in worse)
 
 

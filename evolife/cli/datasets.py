@@ -37,7 +37,7 @@ def of_skills(author: Learner, tasks: int, examples: int, batch: int, common: Co
         "unseen": supervisor.examples(kinds, *unseen, max(round(UNSEEN * examples), len(kinds))),
     }
     for part, made in parts.items():
-        judged_by = {} if part == "unseen" else {"library": None, "runs": []}
+        judged_by: dict = {} if part == "unseen" else {"library": None, "runs": []}
         _write(part, [example.model_copy(update=judged_by) for example in made], common)
 
 

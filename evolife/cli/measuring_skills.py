@@ -66,7 +66,7 @@ def measure_skills(
 def _curve(learned: Record) -> Table:
     caption = f"{len(learned['recovered'])} tasks recovered, {len(learned['regressed'])} regressed"
     table = Table(
-        "Round", "Cards", "SR", "SPL", "Decisions", "Calls", "Validation", caption=caption
+        "Round", "Cards", "SR", "SPL", "Decisions", "Calls", "Asked", "Validation", caption=caption
     )
     for point in [*learned["rounds"], learned["successes_only"]]:
         figures = [f"{point[name]:.1f}" for name in FIGURES]

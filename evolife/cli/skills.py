@@ -135,7 +135,7 @@ def learn(
     learner_model: options.LearnerModel = None,
     learner_base_url: options.LearnerBaseUrl = None,
     batch: Batch = 10,
-    validation: options.Validation = 40,
+    validation: options.Validation = 30,
     episodes: Annotated[Path | None, Option(help="Validate on these episodes instead.")] = None,
     planner: options.Planner = options.PlannerName.builtin,
     model: options.Model = None,

@@ -9,6 +9,7 @@ CERTAIN = ((13.0, 0.8, 0.015), (20.0, 0.85, 0.04), (25.0, 0.6, 0.08))
 PLAUSIBLE = ((13.0, 0.8, 0.05), (20.0, 0.6, 0.2))
 MISFIT_RATIO = 2.0  # a rival must leave this many times as much unexplained
 NOISE = 0.02  # misfit that says nothing
+DOORS = 3.5  # metres of door that may have been shut since the map was saved
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Fit:
         return any(
             self.wall >= w and self.agreement >= a and self.conflict <= c for w, a, c in rows
         )
+
+    def lacks_only_doors(self, best: "Fit") -> bool:
+        """With its doors shut, a room can look just like another that has none there."""
+        explained = self.agreement + self.on_floor >= best.agreement + best.on_floor - NOISE / 2
+        return explained and self.on_floor * self.wall < DOORS * self.agreement
 
     def outdoes(self, other: "Fit") -> bool:
         """A ratio asks the same of a tidy map and of a cluttered or outdated one."""

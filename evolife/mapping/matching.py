@@ -118,7 +118,11 @@ def locate(
     if not any(fit.meets(PLAUSIBLE) for _, fit in fits):
         return None
     top_key, top = max(fits, key=lambda found: found[1].score)
-    close = [(k, f) for k, f in fits if f.score > top.score - LEAST_LEAD or not top.outdoes(f)]
+    close = [
+        (k, f)
+        for k, f in fits
+        if f.score > top.score - LEAST_LEAD or not top.outdoes(f) or f.lacks_only_doors(top)
+    ]
     if not (plausible := [(key, fit) for key, fit in close if fit.meets(PLAUSIBLE)]):
         return None
     # One floor may have been saved twice, in parts. The larger part then stands for both.

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from evolife.skills.cards import FACTS, Card, holds
 from evolife.skills.runs import Act, Run, given_by
 
 CONDITIONS = [*FACTS, *(f"not {fact}" for fact in FACTS)]
-MOST_CONDITIONS = 3
-WASTED_CALL, FAILED_STEP = 2.0, 1.0  # in decisions
+MOST_CONDITIONS = 4
+WASTED_CALL, NEEDLESS_QUESTION, FAILED_STEP = 2.0, 4.0, 1.0  # in decisions
 WORTH_A_CONDITION, SHARE_OF_GAIN = 2.0, 0.05
 
 
@@ -46,7 +47,14 @@ def _gain(card: Card, chance: Chance) -> float:
         stops = act.surprised or any(holds(one, act.facts) for one in card.unless)
         if stops or saved == len(card.steps) - 1:
             return saved if chance.success else -FAILED_STEP * (act.status != "ok")
-    return (chance.matched - 1 - WASTED_CALL) * chance.success
+    asks = any(step.tool == "ask_human" for step in card.steps[chance.matched :])
+    return (chance.matched - 1 - (NEEDLESS_QUESTION if asks else WASTED_CALL)) * chance.success
+
+
+def _completes(card: Card, chance: Chance) -> bool:
+    """A condition that always cuts a card short only makes it a copy of a shorter one."""
+    stopped = any(holds(one, act.facts) for one in card.unless for act in chance.acts[:-1])
+    return chance.matched == len(card.steps) and card.applies(chance.before) and not stopped
 
 
 def conditioned(card: Card, found: Sequence[Chance]) -> Card:
@@ -59,6 +67,7 @@ def conditioned(card: Card, found: Sequence[Chance]) -> Card:
             for condition in CONDITIONS
             if condition.removeprefix("not ") not in [c.removeprefix("not ") for c in held]
         ]
+        variants = [one for one in variants if any(_completes(one, chance) for chance in found)]
         best = max(variants, key=lambda variant: gain(variant, found), default=card)
         if gain(best, found) - now < max(WORTH_A_CONDITION, SHARE_OF_GAIN * now):
             break
@@ -66,13 +75,17 @@ def conditioned(card: Card, found: Sequence[Chance]) -> Card:
     return card
 
 
+def _held_throughout(fact: str, chance: Chance) -> bool:
+    return fact in chance.before and all(fact in act.facts for act in chance.acts)
+
+
 def effects(card: Card, found: Sequence[Chance]) -> list[str]:
-    """The facts that held after every whole run of its steps, and before at most half of them."""
+    """The facts that held after every whole run of its steps, and that it mostly brought about."""
     whole = [one for one in found if one.matched == len(card.steps) and one.success]
     whole = [one for one in whole if not any(act.surprised for act in one.acts)]
     return [
         fact
         for fact in (FACTS if whole else ())
         if all(fact in one.acts[-1].facts for one in whole)
-        and 2 * sum(fact in one.before for one in whole) <= len(whole)
+        and 2 * sum(map(partial(_held_throughout, fact), whole)) <= len(whole)
     ]

@@ -94,9 +94,12 @@ def _revisions(cards: list[Card], remedies: list[Recovery], runs: Sequence[Run])
 
 
 def _judged(steps: list[Step], runs: Sequence[Run]) -> tuple[float, Card]:
+    """With what it gains over any card of only its first steps."""
     found = chances(draft := _draft(steps), runs)
     card = conditioned(draft, found)
-    return gain(card, found), card.model_copy(update={"achieves": effects(card, found)})
+    shorter = [card.model_copy(update={"steps": steps[:n]}) for n in range(1, len(steps))]
+    lead = gain(card, found) - max(gain(one, found) for one in shorter)
+    return lead, card.model_copy(update={"achieves": effects(card, found)})
 
 
 def _with_remedies(card: Card, remedies: list[Recovery]) -> Card:

@@ -33,8 +33,10 @@ class Shelf:
         before, after = (self.load(version)[1].by_name for version in (old, new))
         changes = []
         for name in before | after:
-            sides = [described(cards[name]) if name in cards else [] for cards in (before, after)]
-            changes += list(unified_diff(*sides, n=100, lineterm=""))[3:]
+            was, now = (
+                described(cards[name]) if name in cards else [] for cards in (before, after)
+            )
+            changes += list(unified_diff(was, now, n=100, lineterm=""))[3:]
         return changes
 
     def overview(self, version: int | None = None) -> dict[str, Any]:

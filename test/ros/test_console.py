@@ -1,5 +1,5 @@
 import pytest
-from browsing import chromium, click, expect, opened, operate, until
+from browsing import chromium, click, expect, manage_skills, opened, operate, until
 from worlds import flat
 
 from evolife.console.client import connect
@@ -22,6 +22,8 @@ def test_an_operator_and_a_client_drive_the_nodes(config, tmp_path):
             return sum(metres)
 
         with opened(browser, link) as page:
+            manage_skills(page)
+            stage.run("Go back to the start", b"", print)
             operate(page, driven)
             page.get_by_role("tab", name="World").click()
             page.get_by_label("Door").select_option("Room 12")
