@@ -19,7 +19,9 @@ class RobotConfig(Strict):
 
 
 class BudgetConfig(Strict):
-    decisions: int = Field(default=150, gt=0, description="Tool calls a task.")
+    decisions: int = Field(
+        default=150, gt=0, description="Tool calls a task, those inside skills included."
+    )
     metres: float = Field(default=300.0, gt=0, description="Distance driven a task.")
     seconds: float = Field(default=1800.0, gt=0, description="Wall-clock time a task.")
     tokens: int = Field(default=1_000_000, gt=0, le=2**31, description="A model's tokens a task.")

@@ -20,6 +20,18 @@ objects:
   - {kind: desk, at: [7, 1], size: [1.5, 1, 1]}
   - {kind: desk, at: [16, 1], size: [1.5, 1, 1]}
 """
+ROW_OF_ROOMS = """
+start: {at: [1, 1]}
+rooms:
+  - {name: Hall, box: [0, 0, 20, 5.6]}
+  - {name: A, box: [0, 0, 4, 4], doors: [{at: [1, 4]}, {at: [4, 2], width: 1.2, shut: SHUT}]}
+  - {name: B, box: [4, 0, 8, 4], doors: [{at: [5, 4]}, {at: [8, 2], width: 1.2, shut: SHUT}]}
+  - {name: C, box: [8, 0, 12, 4], doors: [{at: [9, 4]}]}
+  - {name: D, box: [12, 0, 16, 4], doors: [{at: [13, 4]}]}
+objects:
+  - {kind: desk, at: [6.5, 0.5], size: [2, 0.6, 1]}
+  - {kind: desk, at: [14.5, 0.5], size: [2, 0.6, 1]}
+"""
 
 
 def scan_at(world, x, y, degrees=0):
@@ -94,16 +106,7 @@ def test_a_room_with_a_twin_is_refused():
 
 def test_a_room_with_its_side_doors_shut_is_not_taken_for_one_that_has_none():
     def row(shut):
-        sides = ", ".join(f"{{at: [{x}, 2], width: 1.2, shut: {shut}}}" for x in (4, 8))
-        rooms = "".join(
-            f"\n  - {{name: R{x}, box: [{x}, 0, {x + 4}, 4], doors: [{{at: [{x + 1}, 4]}}, {more}]}}"
-            for x, more in ((0, ""), (4, sides), (8, ""), (12, ""))
-        )
-        stands = [f"{{kind: desk, at: [{x + 2.5}, 0.5], size: [2, 0.6, 1]}}" for x in (4, 12)]
-        hall = "\n  - {name: Hall, box: [0, 0, 20, 5.6]}"
-        return world_of(
-            f"start: {{at: [1, 1]}}\nrooms:{hall}{rooms}\nobjects: [{', '.join(stands)}]"
-        )
+        return world_of(ROW_OF_ROOMS.replace("SHUT", str(shut)))
 
     saved = map_from(row(False), *((x, y) for x in (1, 5, 9, 13) for y in (2.2, 4.8)))
     assert locate(Evidence([scan_at(row(True), 5.5, 2.2)[0]]), {1: saved}) is None

@@ -132,7 +132,7 @@ def test_a_model_is_shown_the_cards_that_apply_and_runs_one_as_a_decision(llm, m
     ]
     outcome = robot.agent.run("Find the plant")
     first, refused, incomplete, done = map(told, model.requests)
-    assert "look: " in first and "recall($query)" in first and "hop: " not in first
+    assert "look(query): " in first and "hop(" not in first and done.count("look(query)") == 1
     assert "<|im_end|>" not in first
     assert "Those that do: look" in refused and "needs: query" in incomplete
     assert "The skill look is done." in done and "You look all around" in done
@@ -147,14 +147,16 @@ def test_a_model_is_shown_the_cards_that_apply_and_runs_one_as_a_decision(llm, m
 def test_a_failed_step_or_a_missed_effect_ends_the_skill(llm, model):
     lost = {"name": "lost", "purpose": "Go.", "steps": [VISIT, STRIDE]}
     vain = {"name": "vain", "purpose": "Try.", "steps": [RECALL, MAP], "achieves": ["goal_known"]}
-    robot = llm(lost, vain)
+    bold = WALK | {"steps": [{"tool": "step", "arguments": {"moves": ["back"] * 8}}, STRIDE]}
+    robot = llm(lost, vain, bold)
     model.replies = [
         ("run_skill", {"skill": "lost", "place": "P99"}),
+        ("run_skill", {"skill": "walk"}),
         ("run_skill", {"skill": "vain", "query": "plant"}),
         STOP,
     ]
     assert robot.agent.run("Find the plant").driven == 0
-    assert uses(robot) == {"lost": (0, 0, 1), "vain": (0, 0, 1)}
+    assert uses(robot) == {"lost": (0, 1, 0), "walk": (0, 0, 1), "vain": (0, 0, 1)}
     assert "did not achieve" in told(model.requests[-1])
 
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from evolife.agent import wording
 from evolife.agent.results import Call, Decision, Report, Result
 from evolife.agent.setbacks import Setbacks
 from evolife.agent.spending import Spending
@@ -21,7 +20,6 @@ from evolife.skills.shelf import Shelf
 from evolife.skills.situation import Situation
 
 FATAL = ("unavailable", "cancelled", "halted", "out_of_distance", "out_of_time")
-MOST_SHOWN = 8  # skills
 
 
 def library_of(memory: Memory) -> Library:
@@ -103,9 +101,4 @@ class Execution:
         cards = [card for card in self._library.cards if card.applies(self._situation.facts)]
         self._work.skills = {card.name: card for card in cards}
         cards.sort(key=lambda card: -len(card.evidence))
-        listed = wording.section(
-            "Skills that apply", [*map(wording.skill_line, cards[:MOST_SHOWN])]
-        )
-        return replace(
-            result, details=result.details + listed, skills=cards, goal=self._situation.goal
-        )
+        return replace(result, skills=cards, goal=self._situation.goal)

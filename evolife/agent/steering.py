@@ -11,7 +11,7 @@ from queue import Empty, Queue
 from evolife import jpeg
 from evolife.agent.loop import Agent
 from evolife.agent.results import Brief, Call, Outcome, Report, Result
-from evolife.agent.wording import defused
+from evolife.agent.wording import defused, skills_section
 from evolife.cancel import POLL_SECONDS, Cancel
 from evolife.errors import Failure
 
@@ -123,7 +123,7 @@ def _call(tool: str, arguments: str) -> Call:
 
 
 def _reply(result: Result, goal: Brief | None) -> Reply:
-    text = f"{result.text}\n{result.details}".strip()
+    text = f"{result.text}\n{result.details}{skills_section(result.skills)}".strip()
     shown = [(one.title, jpeg.encode(one.image)) for one in result.pictures]
     if goal:
         alone = "" if goal.can_ask else "There is nobody to ask.\n"

@@ -10,6 +10,7 @@ from evolife.skills.cards import Card
 from evolife.waypoints.candidates import Candidate
 
 MARKER = re.compile(r"<(?=[^\s\d])|\[(?=[/A-Z]{3})|[\u0085\u2028\u2029\ud800-\udfff]")
+MOST_SKILLS = 8
 SPANS = ((86400, "days"), (3600, "hours"), (60, "minutes"))
 CERTAINTIES = ((0.85, "near certain"), (0.5, "likely"), (0.0, "doubtful"))
 EVENTS = {
@@ -98,13 +99,15 @@ def place_line(place: Place, pose: Pose) -> str:
     return f"P{place.id} {quoted(place.label)}: {where}.{about}{names}"
 
 
-def skill_line(card: Card) -> str:
-    steps = ", ".join(map(str, card.steps))
-    mends = dict.fromkeys(recovery.status for recovery in card.recover)
-    about = f"{card.purpose} Steps: {steps}." + f" Recovers when {' or '.join(mends)}." * bool(
-        mends
-    )
-    return f"{card.name}: {quoted(about)}"
+def skills_section(cards: list[Card]) -> str:
+    def line(card: Card) -> str:
+        takes = ", ".join(name + "?" * (name not in card.required) for name in card.parameters)
+        mends = " or ".join(dict.fromkeys(recovery.status for recovery in card.recover))
+        return (
+            f"{card.name}({takes}): {quoted(card.purpose)}{f' Recovers if {mends}.' * bool(mends)}"
+        )
+
+    return section("Skills that apply, for run_skill", [*map(line, cards[:MOST_SKILLS])])
 
 
 def trust(verb: str, seconds: float, certainty: float) -> str:

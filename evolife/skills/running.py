@@ -35,7 +35,10 @@ class Routine:
                 return "handed_back", "stopped early, since something has changed."
             if number > 1 and (invalid := [c for c in card.unless if holds(c, situation.facts)]):
                 return "handed_back", f"stopped early, since {_in_words(invalid[0])}."
-            if self._insist(step, f"Step {number} of {card.name}.").status != "ok":
+            status = self._insist(step, f"Step {number} of {card.name}.").status
+            if number == 1 and status in ("invalid", "not_found"):  # no fault of the card's
+                return "handed_back", "could not start."
+            if status != "ok":
                 return "failed", "failed."
         if missed := [one for one in card.achieves if not holds(one, situation.facts)]:
             return "failed", f"ran, but did not achieve that {_in_words(missed[0])}."

@@ -12,7 +12,7 @@ from evolife import jpeg
 from evolife.agent.llm.dialects import Dialect, Said
 from evolife.agent.pictures import Picture
 from evolife.agent.results import Brief, Result
-from evolife.agent.wording import closed, defused, quoted
+from evolife.agent.wording import closed, defused, quoted, skills_section
 from evolife.endpoint import Message, user_says
 
 MOST_TOKENS = 6000
@@ -101,7 +101,9 @@ class Transcript:
 
     def _details(self, turn: Turn) -> str:
         unshown = [one for one in turn.result.pictures if one not in self._latest_pictures()]
-        return "".join(f"{one.words}\n" for one in unshown if one.words) + turn.result.details
+        views = "".join(f"{one.words}\n" for one in unshown if one.words)
+        skills = turn.result.skills if turn is self._turns[-1] else []
+        return views + turn.result.details + skills_section(skills)
 
     def _cost(self, turn: Turn) -> int:
         return tokens(self._details(turn))

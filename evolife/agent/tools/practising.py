@@ -22,7 +22,7 @@ def run_skill(
     question: Annotated[str | None, Field(min_length=1, max_length=400)] = None,
     way_to: Annotated[str | None, Field(max_length=80)] = None,
 ) -> Result:
-    """Run one of the skills that the latest result lists, with the arguments that it marks with $.
+    """Run one of the skills that the latest result lists, with the arguments in its brackets.
     It makes several calls as one decision, mends the setbacks that it knows, and stops early if
     something changes. Prefer it to the first of its steps alone."""
     if skill not in work.skills:
