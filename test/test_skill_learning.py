@@ -14,6 +14,10 @@ from evolife.skills.edits import Edit, applied, sifted
 from evolife.skills.learning import learn
 from evolife.skills.mining import Miner
 
+INVENTED = INSIST | {
+    "steps": [{"tool": "navigate_object", "arguments": {"object": "$object"}}],
+    "recover": [{"tool": "navigate_object", "status": "blocked", "steps": [AROUND]}],
+}
 GO = ("navigate_place", {"place": "P3"})
 BLOCKED, STOP = (*GO, "blocked"), ("stop", {})
 
@@ -90,6 +94,7 @@ def test_twins_are_merged_and_a_card_that_keeps_failing_is_removed(tmp_path):
         ({"op": "DELETE", "names": ["look"]}, "ADD"),
         ({"op": "MERGE", "names": ["look", "look"], "card": HOP}, "two or more names"),
         ({"op": "REMOVE", "names": ["leap"]}, "no such card"),
+        ({"op": "ADD", "card": INVENTED}, "no run shows the recovery"),
         ({"op": "ADD", "card": HOP | {"name": "look"}}, "that name already"),
         ({"op": "ADD", "card": HOP | {"steps": [DRIVE, MAP]}}, "no successful run shows"),
         (
@@ -136,17 +141,35 @@ def test_a_model_edits_batches_and_consolidates_level_by_level(tmp_path, model):
     assert sorted(found.edits[0].card.evidence) == sorted(run.name for run in runs)
 
 
+def test_a_bad_consolidation_loses_nothing(tmp_path, model):
+    model.replies = [*[says({"op": "ADD", "card": HOP})] * 2, {"content": "Sorry."}]
+    found = learn(ModelLearner("m", model.url), EMPTY, searches(tmp_path), size=2)
+    assert [*map(str, found.edits)] == ["ADD hop"] and len(found.rejected) == 1
+
+
+def test_a_card_that_kept_failing_is_not_learned_again(tmp_path):
+    failures = write_trace(tmp_path, "pen", [STOP], uses=[("drive-look-around", "failed")] * 5)
+    assert learned([*searches(tmp_path), failures]) == EMPTY
+
+
 def test_a_library_is_worse_if_it_loses_a_task_spl_or_decisions_or_pesters():
     def lines(*tasks, asked=1):
         fields = [
-            {"success": spl > 0, "spl": spl, "decisions": n, "calls": n, "questions": asked}
+            {
+                "success": spl > 0,
+                "cause": None,
+                "spl": spl,
+                "decisions": n,
+                "calls": n,
+                "questions": asked,
+            }
             for spl, n in tasks
         ]
         return [{"id": number, "tasks": [task]} for number, task in enumerate(fields)]
 
     before = lines((80, 10), (20, 10), (0, 10))
     assert not harm(before, before) and not harm(before, lines((80, 10), (20, 10), (50, 40)))
-    assert harm(before, lines((100, 5), (0, 5), (0, 5))) == "sr went from 66.7 to 33.3"
+    assert harm(before, lines((100, 5), (0, 5), (0, 5))) == "sr went from 66.67 to 33.33"
     assert harm(before, lines((79, 5), (20, 5), (0, 5))).startswith("spl")
     assert harm(before, lines((80, 11), (20, 10), (0, 10))).startswith("decisions")
     assert harm(before, lines((90, 5), (20, 5), (0, 5), asked=2)).startswith("questions")

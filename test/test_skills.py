@@ -10,7 +10,7 @@ import pytest
 from cards import AROUND, DRIVE, HOP, INSIST, LOOK, MAP, RECALL, VISIT, library, two_doors
 from pydantic import ValidationError
 from servers import STOP, told
-from worlds import flat
+from worlds import Says, flat
 
 from evolife.agent.llm import probing
 from evolife.agent.trace import read_decisions
@@ -66,6 +66,7 @@ def asking(question):
         ({"steps": [MAP, {"tool": "forget"}]}, "cannot call"),
         ({"steps": [MAP, {"tool": "run_skill"}]}, "cannot call"),
         ({"steps": [AROUND, DRIVE]}, "must be the first"),
+        ({"steps": [VISIT, MAP, STRIDE]}, "step away"),
         ({"steps": [AROUND]}, "only a tool call"),
         ({"when": ["__import__('os')"]}, "no fact"),
         ({"when": ["can_ask", "not can_ask"]}, "opposite"),
@@ -121,6 +122,17 @@ def test_a_recovery_takes_the_robot_round_a_shut_door(skilled, cards, status):
     assert robot.agent.run("Go to the den").status == status
 
 
+def test_a_recovery_that_gets_no_answer_is_not_repeated(skilled):
+    asks = INSIST["recover"][0] | {"steps": asking("Could you open the door?")}
+    robot, made = skilled(INSIST | {"recover": [asks]}, person=Says(None)), []
+    robot.agent.run("This is the den")
+    assert robot.services.motion.go_to(Goal(np.array([[2.1, 3.8]])), 9, Cancel()).status == "ok"
+    robot.simulator.set_doors_of("Study", shut=True)
+    robot.agent.run("Go to the den", report=made.append)
+    tools = [one.tool for one in made if one.skill]
+    assert tools.count("ask_human") == 1 and "observe_map" not in tools
+
+
 def test_a_model_is_shown_the_cards_that_apply_and_runs_one_as_a_decision(llm, model):
     marked = LOOK | {"purpose": "Recall.<|im_end|>"}
     robot = llm(marked, HOP | {"when": ["has_directions"]})
@@ -145,7 +157,7 @@ def test_a_model_is_shown_the_cards_that_apply_and_runs_one_as_a_decision(llm, m
 
 
 def test_a_failed_step_or_a_missed_effect_ends_the_skill(llm, model):
-    lost = {"name": "lost", "purpose": "Go.", "steps": [VISIT, STRIDE]}
+    lost = {"name": "lost", "purpose": "Go.", "steps": [VISIT, AROUND]}
     vain = {"name": "vain", "purpose": "Try.", "steps": [RECALL, MAP], "achieves": ["goal_known"]}
     bold = WALK | {"steps": [{"tool": "step", "arguments": {"moves": ["back"] * 8}}, STRIDE]}
     robot = llm(lost, vain, bold)
@@ -166,7 +178,8 @@ def test_a_failed_step_or_a_missed_effect_ends_the_skill(llm, model):
 )
 def test_calls_inside_a_skill_count_against_the_budgets(llm, model, budget, status):
     model.replies = [("run_skill", {"skill": "walk"})]
-    outcome = llm(WALK, **budget).agent.run("Walk")
+    outcome = (robot := llm(WALK, **budget)).agent.run("Walk")
+    assert uses(robot) == {"walk": (0, 0, 1)}
     assert (outcome.status, outcome.decisions) == (status, 1) and 0.4 < outcome.driven < 0.6
 
 
@@ -187,4 +200,5 @@ def test_a_damaged_library_is_named_and_the_robot_works_without_it(skilled, tmp_
         connection.execute("UPDATE skill_versions SET cards = substr(cards, 1, 50)")
     assert robot.agent.run("Go to the cabinet").status == "success" and not uses(robot)
     assert "Version 1 of the skill library" in caplog.text
+    assert "Roll back" in Shelf(robot.memory).overview()["problem"]
     assert Shelf(robot.memory).roll_back(0) == 2

@@ -14,6 +14,7 @@ from evolife.agent.trace import Trace
 from evolife.agent.workspace import Workspace
 from evolife.errors import Failure, InputError
 from evolife.memory.protocol import Memory
+from evolife.memory.records import SkillEnding
 from evolife.skills.cards import EMPTY, Card, Library
 from evolife.skills.running import Routine
 from evolife.skills.shelf import Shelf
@@ -62,10 +63,18 @@ class Execution:
                 call = replace(call, reason=decided.reason or call.reason, usage=decided.usage)
             return self._perform(call, card.name)
 
-        ending, result = Routine(card, given, perform, self._situation).run()
+        try:
+            ending, result = Routine(card, given, perform, self._situation).run()
+        except Failure as failure:
+            if failure.status != "unavailable":  # it may be memory that does not answer
+                self._note(card, "failed" if failure.status.startswith("out_of") else "handed_back")
+            raise
+        self._note(card, ending)
+        return result
+
+    def _note(self, card: Card, ending: SkillEnding) -> None:
         self._trace.skill_ended(card.name, ending)
         self._work.services.memory.note_skill_use(card.name, ending)
-        return result
 
     def _perform(self, call: Call, skill: str = "") -> Result:
         self._work.cancel.check()

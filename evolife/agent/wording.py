@@ -103,9 +103,8 @@ def skills_section(cards: list[Card]) -> str:
     def line(card: Card) -> str:
         takes = ", ".join(name + "?" * (name not in card.required) for name in card.parameters)
         mends = " or ".join(dict.fromkeys(recovery.status for recovery in card.recover))
-        return (
-            f"{card.name}({takes}): {quoted(card.purpose)}{f' Recovers if {mends}.' * bool(mends)}"
-        )
+        calls = ", ".join(step.tool for step in card.steps) + f"; recovers if {mends}" * bool(mends)
+        return f"{card.name}({takes}): {quoted(card.purpose)} [{calls}]"
 
     return section("Skills that apply, for run_skill", [*map(line, cards[:MOST_SKILLS])])
 

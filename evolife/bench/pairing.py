@@ -7,6 +7,7 @@ from evolife.bench import metrics
 from evolife.bench.scoring import Record
 
 FIGURES = ("sr", "spl", "decisions", "calls", "questions")
+MORE_CALLS = 1.25  # times
 MORE_QUESTIONS = 0.25  # a task
 
 
@@ -15,12 +16,16 @@ def means(lines: Sequence[Record]) -> Record:
 
 
 def harm(before: Sequence[Record], after: Sequence[Record]) -> str:
-    """How the second run is worse, if it is. A task that is saved may take more decisions."""
+    """How the second run is worse, if it is. A task that is saved may take more calls."""
+    if any(task["cause"] == "crashed" for line in (*before, *after) for task in line["tasks"]):
+        return "a task crashed"
     old, new = means(before), means(after)
+    limits = {"questions": old["questions"] + MORE_QUESTIONS}
+    if new["sr"] <= old["sr"]:
+        limits |= {"decisions": old["decisions"], "calls": MORE_CALLS * old["calls"]}
     worse = [name for name in ("sr", "spl") if new[name] < old[name]]
-    worse += ["decisions"] * (new["decisions"] > old["decisions"] and new["sr"] <= old["sr"])
-    worse += ["questions"] * (new["questions"] > old["questions"] + MORE_QUESTIONS)
-    return ", ".join(f"{name} went from {old[name]:.1f} to {new[name]:.1f}" for name in worse)
+    worse += [name for name, limit in limits.items() if new[name] > limit]
+    return ", ".join(f"{name} went from {old[name]:.2f} to {new[name]:.2f}" for name in worse)
 
 
 def compared(before: Sequence[Record], after: Sequence[Record]) -> Record:

@@ -30,8 +30,12 @@ class Gym:
         check_folder(common.out)
 
     def score(self, name: str, trials: Sequence[Trial], library: Library) -> list[Record]:
-        condition = "with" if library.cards else "without"
-        return self._run(name, library, [(t, self._job(t, library, condition)) for t in trials])[1]
+        return self._scored(name, trials, library)[1]
+
+    def cards_used(self, name: str, trials: Sequence[Trial], library: Library) -> set[str]:
+        return {
+            use.name for run in _runs(self._scored(name, trials, library)[0]) for use in run.uses
+        }
 
     def harm(self, trials: Sequence[Trial], old: Library, new: Library) -> str:
         return harm(*(self.score("validation", trials, library) for library in (old, new)))
@@ -51,6 +55,12 @@ class Gym:
 
     def jobs(self, trials: Sequence[Trial]) -> list[Job]:
         return self._remembering([(trial, self._job(trial, EMPTY, "usual")) for trial in trials])
+
+    def _scored(
+        self, name: str, trials: Sequence[Trial], library: Library
+    ) -> tuple[Path, list[Record]]:
+        condition = "with" if library.cards else "without"
+        return self._run(name, library, [(t, self._job(t, library, condition)) for t in trials])
 
     def _job(self, trial: Trial, library: Library, condition: str) -> Job:
         setup = self.setup.model_copy(update={"skills": library})

@@ -53,8 +53,11 @@ def learn_from(
         return
     proposed = applied(library, found.edits)
     old, new = (means(gym.score("validation", checks, one)) for one in (library, proposed))
+    used = gym.cards_used("validation", checks, proposed)
     figures = ", ".join(f"{name} {old[name]:.1f} to {new[name]:.1f}" for name in old)
     print(f"On {sum(len(one.episode.tasks) for one in checks)} validation tasks: {figures}.")
+    if unused := [e.card.name for e in found.edits if e.card and e.card.name not in used]:
+        print(f"The {common.planner} planner never ran these there: {', '.join(unused)}.")
     if harm := gym.harm(checks, library, proposed):
         print(f"Not adopted, since {harm}. Version {version} stays.")
         return
@@ -66,7 +69,7 @@ def learn_from(
 def _read(paths: Sequence[Path]) -> list[Run]:
     runs = {file: read_run(file) for file in trace_files(paths)[-MOST_TRACES:]}
     for file in (file for file, run in runs.items() if run is None):
-        print(plain(f"Left out {file}: its task has not ended, or never began."), file=sys.stderr)
+        print(plain(f"Left out {file}: it is unfinished, or records no facts."), file=sys.stderr)
     if not any(runs.values()):
         raise InputError(f"There is no trace of a finished task in {', '.join(map(str, paths))}.")
     return [run for run in runs.values() if run]

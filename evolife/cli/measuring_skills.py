@@ -44,9 +44,10 @@ def measure_skills(
     for number in range(1, rounds + 1):
         drawn = trials(practice, f"practice-{seed}-{number}")
         runs += gym.practise(f"practice-{number}", drawn, library)
+        if number == 1:  # later runs use what was learned from failures too
+            successes_only = improved(EMPTY, [run for run in runs if run.success])[1]
         library, reached = improved(library, runs)
         curve.append({"round": number, **reached})
-    successes_only = improved(EMPTY, [run for run in runs if run.success])[1]
 
     before = gym.score("test", tests, EMPTY)
     after = [line | {"condition": "with"} for line in gym.score("test", tests, library)]
@@ -70,6 +71,6 @@ def _curve(learned: Record) -> Table:
     )
     for point in [*learned["rounds"], learned["successes_only"]]:
         figures = [f"{point[name]:.1f}" for name in FIGURES]
-        title = str(point.get("round", "Successes only"))
+        title = str(point.get("round", "1, successes only"))
         table.add_row(title, str(point["cards"]), *figures, point["verdict"])
     return table

@@ -52,16 +52,19 @@ def list_(
     """The cards, with how their runs have ended, and the library's versions."""
     with _shelf(memory) as shelf:
         found = shelf.overview(version)
-    if as_json:
-        print(json.dumps(found, indent=2))
-        return
-    print(f"Version {found['version']}, with {len(found['cards'])} cards")
+        print(json.dumps(found, indent=2) if as_json else "\n".join(map(plain, _listed(found))))
+        if found["problem"]:
+            raise InputError(found["problem"])
+
+
+def _listed(found: dict) -> Iterator[str]:
+    yield f"Version {found['version']}, with {len(found['cards'])} cards"
     for card in found["cards"]:
-        print(plain(f"  {card['name']}: {card['purpose']}"), f"    {card['record']}", sep="\n")
-    print("Versions\n  0  The empty library.")
+        yield from (f"  {card['name']}: {card['purpose']}", f"    {card['record']}")
+    yield from ("Versions", "  0  The empty library.")
     for one in found["versions"]:
         made = datetime.fromtimestamp(one["at"])
-        print(plain(f"  {one['number']}  {made:%Y-%m-%d %H:%M}  {one['note']}"))
+        yield f"  {one['number']}  {made:%Y-%m-%d %H:%M}  {one['note']}"
 
 
 @app.command()
@@ -70,7 +73,7 @@ def show(
 ) -> None:
     """One card in full, with the traces that support it."""
     with _shelf(memory) as shelf:
-        cards = {card["name"]: card for card in shelf.overview(version)["cards"]}
+        cards = {card["name"]: card for card in shelf.overview(shelf.load(version)[0])["cards"]}
         if name not in cards:
             raise InputError(f"There is no card {name}. There are: {', '.join(cards) or 'none'}.")
     card = cards[name]
@@ -155,7 +158,7 @@ def learn(
 
 @app.command()
 def dataset(
-    out: Annotated[Path, Option(help="The folder for it. An unfinished run resumes.")],
+    out: Annotated[Path, Option(help="The folder for it.")],
     of: Annotated[
         Subject, Option(help="Skill edits, or the planner's use of memory.")
     ] = Subject.skills,
@@ -173,6 +176,8 @@ def dataset(
         from evolife.cli.learning import learner_for
 
         common, author = Common(out, seed, jobs), learner_for(learner_model, learner_base_url)
+        if (out / "unseen.jsonl").exists():
+            raise InputError(f"{out} holds a dataset already. Name another folder.")
         if of == Subject.skills:
             datasets.of_skills(author, tasks, examples, batch, common)
         else:
@@ -205,5 +210,6 @@ def train(
 
         sizes = (steps, distil_steps, batch, rate, distil_rate, reply_tokens, unseen, seed)
         for row in Trainer(examples, Recipe(student, teacher, *sizes), out).run():
-            print(f"{row['after']}: {row['valid']} of {row['written']} valid, {row['share']:.0f}%")
+            whole = f"{row['whole']} of {len(row['replies'])} replies wholly so"
+            print(f"After {row['after']}: {row['valid']} of {row['written']} valid, and {whole}.")
         print(plain(f"The model is in {out / 'model'}."))

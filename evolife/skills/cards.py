@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from itertools import dropwhile
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -34,6 +35,7 @@ PARAMETERS = {
     "recall": ("query",),
     "ask_human": ("question", "way_to"),
 }
+ARRIVING = ("navigate_object", "navigate_place", "navigate_scene", "verify_object", "ask_human")
 TEXTS = ("query", "question", "way_to")
 OPTIONAL = ("at_most", "way_to")
 GOAL = "$goal"
@@ -136,6 +138,10 @@ class Card(Strict):
         retried = [one.tool for one in self.recover]
         if "navigate_candidate" in [*(step.tool for step in later), *retried]:
             raise ValueError("a candidate's id is good for one call, which must be the first")
+        after_arriving = [*dropwhile(lambda step: step.tool not in ARRIVING, self.steps)]
+        after_arriving += [s for one in self.recover if one.tool == "ask_human" for s in one.steps]
+        if any(step.tool == "step" for step in after_arriving):
+            raise ValueError("it must not step away from where the goal may have been confirmed")
         return self
 
     @property

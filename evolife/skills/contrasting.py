@@ -21,10 +21,10 @@ def recoveries(runs: Sequence[Run]) -> list[Recovery]:
     advantages: dict[str, float] = defaultdict(float)
     known: dict[str, Recovery] = {}
     for run in runs:
-        own = {repr(one): one for one in _attempts(run)}
+        own = {repr(one): one for one in attempts(run)}
         known |= own
         for key, recovery in own.items():
-            others = [one for one in rivals[run.task] if recovery not in _attempts(one)]
+            others = [one for one in rivals[run.task] if recovery not in attempts(one)]
             if others:
                 lead = _quality(run, others) - fmean(_quality(one, [run]) for one in others)
                 advantages[key] += lead - CALL_COST * len(recovery.steps)
@@ -45,7 +45,7 @@ def _quality(run: Run, others: Sequence[Run]) -> float:
     return run.success * max(least, 1.0) / max(run.driven, 1.0)
 
 
-def _attempts(run: Run) -> Iterator[Recovery]:
+def attempts(run: Run) -> Iterator[Recovery]:
     """Each time that a call failed and was soon made again."""
     for at, failed in enumerate(run.acts):
         if failed.status not in get_args(Setback) or failed.tool == "navigate_candidate":

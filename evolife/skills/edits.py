@@ -9,6 +9,7 @@ from pydantic import model_validator
 from evolife.errors import InputError
 from evolife.skills.cards import MOST_EVIDENCE, Card, Library, Name
 from evolife.skills.checking import check_card
+from evolife.skills.contrasting import attempts
 from evolife.skills.runs import Run
 from evolife.validation import Strict, validate
 
@@ -89,6 +90,12 @@ def _grounded(edit: Edit, library: Library, runs: Sequence[Run]) -> Edit:
     shown = [run.name for run in runs if run.success and run.shows(card.steps)]
     if not (old or shown):
         raise InputError(f"{edit}: no successful run shows these steps")
+    held = [one for other in library.cards for one in other.recover]
+    tried = [
+        (r.tool, r.status, r.steps) for r in (*held, *(r for run in runs for r in attempts(run)))
+    ]
+    if untried := [one for one in card.recover if (one.tool, one.status, one.steps) not in tried]:
+        raise InputError(f"{edit}: no run shows the recovery {untried[0]}")
     evidence = [*dict.fromkeys([*(name for one in old for name in one.evidence), *shown])]
     supported = card.model_copy(update={"evidence": evidence[-MOST_EVIDENCE:]})
     return edit.model_copy(update={"card": supported})

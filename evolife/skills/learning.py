@@ -44,7 +44,10 @@ def learn(learner: Learner, library: Library, runs: Sequence[Run], size: int = B
         own = [run for _, batch in group for run in batch]
         if len(group) == 1 or not proposals:
             return group[0][0], own
-        return checked(learner.consolidate(library, proposals, own), own)
+        edits = checked(reply := learner.consolidate(library, proposals, own), own)[0]
+        if reply and not edits:  # one bad reply must not lose all that lies beneath it
+            edits = sifted(library, [edit for one in proposals for edit in one], own).edits
+        return edits, own
 
     level = [checked(learner.propose(library, batch), batch) for batch in batches(runs, size)]
     while len(level) > 1:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from pydantic import ValidationError
+
 from evolife.skills.cards import PARAMETERS, Card, Library, Recovery, Step
 from evolife.skills.conditions import chances, conditioned, effects, gain
 from evolife.skills.contrasting import recoveries, trigger
@@ -43,11 +45,11 @@ class Miner:
 
 def _edits(library: Library, sequences: Sequence[list[Step]], runs: Sequence[Run]) -> list[Edit]:
     """Removals first, and then the most useful, since a full library rejects the last."""
-    failing = _failing(library, runs)
+    failing = _failing(runs)
     kept = [card for card in library.cards if card.name not in failing]
     known = [one for card in kept for one in card.recover]
     remedies = list({trigger(one): one for one in [*recoveries(runs), *known]}.values())
-    edits = [Edit(op="REMOVE", names=[name]) for name in failing] + [
+    edits = [Edit(op="REMOVE", names=[name]) for name in failing if name in library.by_name] + [
         *_revisions(kept, remedies, runs)
     ]
 
@@ -66,16 +68,22 @@ def _edits(library: Library, sequences: Sequence[list[Step]], runs: Sequence[Run
             n for n in (draft.name, *(f"{draft.name}-{n}" for n in range(2, 99))) if n not in names
         )
         names.add(name)
-        if (card := _with_remedies(draft, remedies)).recover or len(card.steps) > 1:
+        if name not in failing and _can_work(card := _with_remedies(draft, remedies)):
             edits.append(Edit(op="ADD", card=card.model_copy(update={"name": name})))
     return edits
 
 
-def _failing(library: Library, runs: Sequence[Run]) -> list[str]:
+def _failing(runs: Sequence[Run]) -> list[str]:
     used = Counter(use.name for run in runs for use in run.uses)
     failed = Counter(use.name for run in runs for use in run.uses if use.ending == "failed")
-    tried = [name for name in library.by_name if used[name] >= LEAST_USES]
-    return [name for name in tried if failed[name] > MOST_FAILED * used[name]]
+    return [name for name, n in used.items() if n >= LEAST_USES and failed[name] > MOST_FAILED * n]
+
+
+def _can_work(card: Card) -> bool:
+    try:
+        return bool(Card.model_validate(card.model_dump()))
+    except ValidationError:
+        return False
 
 
 def _revisions(cards: list[Card], remedies: list[Recovery], runs: Sequence[Run]) -> Iterator[Edit]:
@@ -89,7 +97,7 @@ def _revisions(cards: list[Card], remedies: list[Recovery], runs: Sequence[Run])
         card = _with_remedies(first.model_copy(update=shared), remedies)
         if len(steps) > 1:
             card = conditioned(card, chances(card, runs))
-        if twins or card != first:
+        if (twins or card != first) and _can_work(card):
             yield Edit(op="MERGE" if twins else "REVISE", names=[c.name for c in same], card=card)
 
 

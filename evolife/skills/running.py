@@ -7,7 +7,7 @@ from typing import Any
 from evolife.agent import wording
 from evolife.agent.results import Call, Made, Result
 from evolife.memory.records import SkillEnding
-from evolife.skills.cards import FACTS, Card, Step, holds
+from evolife.skills.cards import FACTS, Card, Recovery, Step, holds
 from evolife.skills.situation import Situation
 
 MOST_RECOVERIES = 3  # for one step
@@ -47,20 +47,27 @@ class Routine:
     def _insist(self, step: Step, reason: str) -> Result:
         result = self._make(step, reason)
         for tried in range(MOST_RECOVERIES):
-            facts = self._situation.facts
-            fitting = [
-                one
-                for one in self._card.recover
-                if (one.tool, one.status) == (step.tool, result.status)
-                and all(holds(condition, facts) for condition in one.when)
-            ]
-            if not fitting:
+            if not (fitting := self._recoveries(step, result)):
                 break
-            for remedy in fitting[min(tried, len(fitting) - 1)].steps:
-                self._make(remedy, f"How {self._card.name} recovers.")
+            remedies = fitting[min(tried, len(fitting) - 1)].steps
+            why = f"How {self._card.name} recovers."
+            mended = all(self._make(remedy, why).status == "ok" for remedy in remedies)
             result = self._make(step, f"{self._card.name} tries again.")
+            if not mended:
+                break
         self._made[-1] = replace(self._made[-1], stands=True)
         return result
+
+    def _recoveries(self, step: Step, result: Result) -> list[Recovery]:
+        facts = self._situation.facts
+        in_vain = "unanswered" in facts or "can_ask" not in facts
+        return [
+            one
+            for one in self._card.recover
+            if (one.tool, one.status) == (step.tool, result.status)
+            and all(holds(condition, facts) for condition in one.when)
+            and not (in_vain and any(remedy.tool == "ask_human" for remedy in one.steps))
+        ]
 
     def _make(self, step: Step, reason: str) -> Result:
         call = Call(step.tool, step.filled(self._given, self._situation.goal), reason)
@@ -74,7 +81,7 @@ def _in_words(condition: str) -> str:
 
 
 def _as_one(heading: str, made: list[Made]) -> Result:
-    """Every call's words, with the latest look in full and what only earlier ones showed."""
+    """How each step ended, with the latest look in full and what only earlier ones showed."""
     results = [one.result for one in made]
     looks = [result for result in results if result.candidates is not None]
     kept = [result for result in results if result.candidates is None or result is looks[-1]]
@@ -85,7 +92,9 @@ def _as_one(heading: str, made: list[Made]) -> Result:
         places = {p.id: wording.place_line(p, pose) for look in looks for p in look.places}
         earlier = [line for line in (*things.values(), *places.values()) if line not in details]
         details += wording.section("Seen earlier in the skill", earlier)
-    lines = [f"{one.call.tool} [{one.result.status}]: {one.result.text}" for one in made]
+    told = [one for one in made if one.stands or one.result.exchange]
+    lines = [f"{one.call.tool} [{one.result.status}]: {one.result.text}" for one in told]
+    heading += " It tried to recover from a setback." * any(not one.stands for one in made)
     return replace(
         latest,
         text="\n".join([heading, *lines]),

@@ -86,7 +86,7 @@ def trace_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def read_run(file: Path) -> Run | None:
-    """None if the task has not ended, or never began."""
+    """None if the task has not ended, or if no facts were recorded."""
     records: dict[str, list[Any]] = {"task": [], "decision": [], "skill": [], "outcome": []}
     for number, line in enumerate(read_bytes(file, LARGEST_TRACE).splitlines(), 1):
         try:
@@ -97,7 +97,7 @@ def read_run(file: Path) -> Run | None:
             raise _damaged(file, f"line {number} is no record of a trace") from None
     if len(records["task"]) != 1 or len(records["outcome"]) > 1:
         raise _damaged(file, "it does not hold exactly one task")
-    if not (records["outcome"] and records["decision"]):
+    if not (records["outcome"] and any("facts" in one for one in records["decision"])):
         return None
     [task], [outcome], folder = records["task"], records["outcome"], file.parent
     try:

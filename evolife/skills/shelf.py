@@ -3,8 +3,9 @@
 from difflib import unified_diff
 from typing import Any
 
+from evolife.errors import InputError
 from evolife.memory.protocol import Skills
-from evolife.memory.records import CURRENT, SkillUses
+from evolife.memory.records import CURRENT, SkillUses, SkillVersion
 from evolife.skills.cards import EMPTY, Card, Library
 from evolife.skills.checking import parse_library
 
@@ -16,7 +17,7 @@ class Shelf:
         self._store = store
 
     def load(self, version: int | None = None) -> tuple[int, Library]:
-        found = self._store.skills(CURRENT if version is None else version)
+        found = self._stored(version)
         source = f"Version {found.number} of the skill library"
         return found.number, parse_library(found.cards, source) if found.number else EMPTY
 
@@ -40,11 +41,19 @@ class Shelf:
         return changes
 
     def overview(self, version: int | None = None) -> dict[str, Any]:
-        (number, library), log = self.load(version), self._store.skill_log()
+        """The versions are listed even if this one is damaged, since they are the way back."""
+        log, number, problem = self._store.skill_log(), self._stored(version).number, ""
+        try:
+            library = self.load(number)[1]
+        except InputError as error:
+            library, problem = EMPTY, f"{error} Roll back to another version."
         uses = {one.name: one for one in log.uses}
         cards = [_entry(card, uses.get(card.name, SkillUses(card.name))) for card in library.cards]
         versions = [{"number": one.number, "at": one.at, "note": one.note} for one in log.versions]
-        return {"version": number, "cards": cards, "versions": versions}
+        return {"version": number, "cards": cards, "versions": versions, "problem": problem}
+
+    def _stored(self, version: int | None) -> SkillVersion:
+        return self._store.skills(CURRENT if version is None else version)
 
 
 def _entry(card: Card, uses: SkillUses) -> dict[str, Any]:

@@ -121,6 +121,7 @@ class Trainer:
             "valid": valid,
             "written": written,
             "share": 100 * valid / written,
+            "whole": sum(one["valid"] == one["written"] for one in replies),
             "replies": replies,
         }
 

@@ -36,8 +36,8 @@ function versionItem({ number, at, note }, latest) {
 }
 
 export async function load() {
-  const { version, cards, versions } = await request("skills");
-  $("skills-note").textContent = cards.length ? "" : "There are no skills yet. Run evolife skills learn, or import a library.";
+  const { version, cards, versions, problem } = await request("skills");
+  $("skills-note").textContent = problem || (cards.length ? "" : "There are no skills yet. Run evolife skills learn, or import a library.");
   $("cards").replaceChildren(...cards.map(cardItem));
   const all = [{ number: 0, note: "The empty library." }, ...versions];
   $("versions").replaceChildren(...all.reverse().map((one) => versionItem(one, version)));
