@@ -1,6 +1,6 @@
 """When the battery counts as low, and the way to the dock."""
 
-from evolife.agent.planners.knowledge import Knowledge, Steps
+from evolife.agent.planners.knowledge import Knowledge, Steps, Stepwise
 from evolife.agent.results import Brief, Call, Result
 from evolife.cancel import Cancel
 from evolife.config import BatteryConfig
@@ -29,20 +29,14 @@ class Battery:
         self.needs_dock &= self.low and not charging
 
 
-class DockPlanner:
+class DockPlanner(Stepwise):
     """Drives to the saved place that the task names. It neither explores nor asks."""
 
     def __init__(self, brief: Brief, cancel: Cancel) -> None:
         self._name = brief.text
-        self._steps: Steps[None] | None = None
 
-    def decide(self, result: Result, cancel: Cancel) -> Call:
-        if self._steps is None:
-            self._steps = self._return(Knowledge(result, can_ask=False))
-            return next(self._steps)
-        return self._steps.send(result)
-
-    def _return(self, robot: Knowledge) -> Steps[None]:
+    def plan(self, first_look: Result) -> Steps[None]:
+        robot = Knowledge(first_look, can_ask=False)
         reason = "The battery is low."
         found = yield from robot.do("recall", reason, query=self._name, store="places")
         summary, arrived = f"I know no place here named {self._name}.", False

@@ -7,11 +7,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from evolife.agent.planners import arriving
-from evolife.agent.planners.knowledge import Knowledge, Steps
+from evolife.agent.planners.knowledge import Knowledge, Steps, Stepwise
 from evolife.agent.results import Call, Result
 from evolife.bench.episodes import Episode
 from evolife.bench.job import Finished, Job, run_job
-from evolife.cancel import Cancel
 from evolife.geometry import Pose, along
 from evolife.sim.floorplan import FloorPlan
 from evolife.skills.cards import MOST_CARDS, PARAMETERS, Card, Library, Recovery, Setback, Step
@@ -54,7 +53,7 @@ def run_oracle(job: Job) -> Finished:
     return run_job(job, lambda *_: Oracle(job.episode))
 
 
-class Oracle:
+class Oracle(Stepwise):
     """It knows the true way. Its runs are examples for a learner, and are never scored."""
 
     def __init__(self, episode: Episode) -> None:
@@ -64,15 +63,9 @@ class Oracle:
             episode.world.named(self._target)
         )
         self._cells = KDTree(cells)
-        self._steps: Steps[None] | None = None
 
-    def decide(self, result: Result, cancel: Cancel) -> Call:
-        if self._steps is None:
-            self._steps = self._go(Knowledge(result, can_ask=True))
-            return next(self._steps)
-        return self._steps.send(result)
-
-    def _go(self, robot: Knowledge) -> Steps[None]:
+    def plan(self, first_look: Result) -> Steps[None]:
+        robot = Knowledge(first_look, can_ask=True)
         why, tried = "It is the best way.", set[int]()
         yield from robot.do("recall", why, query=self._target)
         while self._to_go(robot.pose.xy) > 0:

@@ -1,25 +1,20 @@
 """The planner that needs no model. It makes the same calls, and sees the same results."""
 
-from evolife.agent.planners.knowledge import Knowledge, Steps
+from evolife.agent.planners.knowledge import Knowledge, Steps, Stepwise
 from evolife.agent.planners.search import Search
 from evolife.agent.planners.skilled import with_skills
 from evolife.agent.planners.statements import split
 from evolife.agent.results import Brief, Call, Result
-from evolife.cancel import Cancel
 from evolife.words import Goal, goals
 
 
-class BuiltinPlanner:
+class BuiltinPlanner(Stepwise):
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
-        self._steps: Steps[None] | None = None
 
-    def decide(self, result: Result, cancel: Cancel) -> Call:
-        if self._steps is None:
-            robot = Knowledge(result, self._brief.can_ask, self._brief.sure_labels)
-            self._steps = with_skills(self._stages(robot), robot, result)
-            return next(self._steps)
-        return self._steps.send(result)
+    def plan(self, first_look: Result) -> Steps[None]:
+        robot = Knowledge(first_look, self._brief.can_ask, self._brief.sure_labels)
+        return with_skills(self._stages(robot), robot, first_look)
 
     def _stages(self, robot: Knowledge) -> Steps[None]:
         statements, request = split(self._brief.text)

@@ -1,9 +1,11 @@
 """What the built-in planner has learned from the results of its calls."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator
 from typing import Any, TypeAlias, TypeVar
 
 from evolife.agent.results import Call, Result
+from evolife.cancel import Cancel
 from evolife.geometry import Array, Pose
 from evolife.memory.records import Place, Recollection, Thing
 from evolife.perception.objects import Verdict
@@ -59,3 +61,18 @@ class Knowledge:
         self.things.update({thing.id: thing for thing in result.things})
         self.gone = self.gone.difference(thing.id for thing in result.things).union(result.gone)
         self.recalled = result.recalled or self.recalled
+
+
+class Stepwise(ABC):
+    """A planner whose plan is a generator, which yields each call and is sent its result."""
+
+    _steps: Steps[None] | None = None
+
+    @abstractmethod
+    def plan(self, first_look: Result) -> Steps[None]: ...
+
+    def decide(self, result: Result, cancel: Cancel) -> Call:
+        if self._steps is None:
+            self._steps = self.plan(result)
+            return next(self._steps)
+        return self._steps.send(result)
