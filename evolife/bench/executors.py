@@ -1,7 +1,6 @@
 """Other ways to do the same tasks, so that a learner has runs to contrast."""
 
 import random
-from typing import get_args
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -14,9 +13,11 @@ from evolife.bench.job import Finished, Job, run_job
 from evolife.geometry import Pose, along
 from evolife.sim.floorplan import FloorPlan
 from evolife.skills.cards import MOST_CARDS, PARAMETERS, Card, Library, Recovery, Setback, Step
+from evolife.skills.runs import Run
 from evolife.words import same_name
 
 RETRIED = ("navigate_object", "navigate_place", "navigate_scene")
+SETBACKS: tuple[Setback, ...] = ("blocked", "unreachable")
 REMEDIES: tuple[list[Step], ...] = (
     [],
     [Step(tool="observe", arguments={"views": "around"})],
@@ -26,12 +27,17 @@ REMEDIES: tuple[list[Step], ...] = (
 STRIDES = np.array([1.5, 3.0, 5.0])
 
 
-def improvising(library: Library, rng: random.Random) -> Library:
-    """With a remedy drawn by chance for each setback of a drive that its cards do not mend."""
+def improvisations(library: Library, run: Run) -> list[Library]:
+    """If a drive failed in a run: one remedy by chance or, if the task failed too, each in turn."""
+    if not any(act.tool in RETRIED and act.status in SETBACKS for act in run.acts):
+        return []
+    remedies = [random.Random(run.name).choice(REMEDIES)] if run.success else REMEDIES
+    return [_trying(library, remedy) for remedy in remedies]
+
+
+def _trying(library: Library, remedy: list[Step]) -> Library:
     trials = [
-        Recovery(tool=tool, status=status, steps=rng.choice(REMEDIES))
-        for tool in RETRIED
-        for status in get_args(Setback)[:2]
+        Recovery(tool=tool, status=status, steps=remedy) for tool in RETRIED for status in SETBACKS
     ]
 
     def extended(card: Card) -> Card:

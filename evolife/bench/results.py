@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 import evolife
+from evolife.bench.episodes import Episode
 from evolife.bench.job import Finished, Job
 from evolife.bench.scoring import Record
 from evolife.errors import InputError
@@ -96,11 +97,13 @@ class Results:
 
 
 def trace_name(job: Job, visit: int, task: int) -> str:
+    return f"{folder_name(job.episode)}/{job.conditions[visit - 1]}-{task}"
+
+
+def folder_name(episode: Episode) -> str:
     """An id is any text, so it is cut down to a safe name, and a hash keeps names apart."""
-    name = job.episode.id
-    safe = re.sub(r"[^\w-]", "-", name, flags=re.ASCII)[:80]
-    digest = hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
-    return f"{safe}-{digest}/{job.conditions[visit - 1]}-{task}"
+    safe = re.sub(r"[^\w-]", "-", episode.id, flags=re.ASCII)[:80]
+    return f"{safe}-{hashlib.sha256(ascii(episode.id).encode()).hexdigest()[:6]}"
 
 
 def _text(lines: Sequence[Record]) -> str:

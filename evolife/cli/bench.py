@@ -134,7 +134,7 @@ def skills(
     common: Common,
     tasks: Annotated[int, Option(min=1, max=10_000, help="How many to test on.")] = 100,
     rounds: Annotated[int, Option(min=1, max=100, help="Of learning.")] = 3,
-    practice: Annotated[int, Option(min=1, max=10_000, help="Tasks to learn from a round.")] = 20,
+    practice: Annotated[int, Option(min=1, max=10_000, help="Tasks to learn from a round.")] = 50,
     validation: options.Validation = 30,
     learner_model: options.LearnerModel = None,
     learner_base_url: options.LearnerBaseUrl = None,

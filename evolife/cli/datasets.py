@@ -26,7 +26,9 @@ def of_skills(author: Learner, tasks: int, examples: int, batch: int, common: Co
 
     def runs(name: str, count: int) -> tuple[list[Run], list[Run]]:
         drawn = trials(count, f"{name}-{common.seed}")
-        return gym.demonstrate(f"{name}-oracle", drawn), gym.practise(name, drawn, EMPTY)
+        oracle = gym.demonstrate(f"{name}-oracle", drawn)
+        successes = [run for run in oracle if run.success]
+        return successes, oracle + gym.practise(name, drawn, EMPTY)
 
     seen, unseen = runs("seen", tasks), runs("unseen", max(round(UNSEEN * tasks), 2))
     kinds: list[Kind] = [*ORACLE, "contrast"]

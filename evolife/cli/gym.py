@@ -1,16 +1,15 @@
 """Running trials with one skill library or another. What has been run is not run again."""
 
 import hashlib
-import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from evolife.bench.executors import improvising, run_oracle
+from evolife.bench.executors import improvisations, run_oracle
 from evolife.bench.job import Finished, Job, run_job
 from evolife.bench.living import live, morning
 from evolife.bench.pairing import harm
-from evolife.bench.results import Results
+from evolife.bench.results import Results, folder_name
 from evolife.bench.scoring import Record
 from evolife.bench.suites.troubles import Trial
 from evolife.cli.bench import Common
@@ -41,17 +40,19 @@ class Gym:
         return harm(*(self.score("validation", trials, library) for library in (old, new)))
 
     def practise(self, name: str, trials: Sequence[Trial], library: Library) -> list[Run]:
-        """Each task is done as the robot would, and again with remedies drawn by chance."""
-        jobs = []
+        """Each task is done as the robot would and, if a drive failed, again with other remedies."""
+        folder, _ = self._run(name, library, [(t, self._job(t, library, "usual")) for t in trials])
+        runs, again = _runs(folder), []
+        usual = {run.task[0]: run for run in runs}
         for trial in trials:
-            chancy = improvising(library, random.Random(trial.episode.id))
-            jobs += [(trial, self._job(trial, library, "usual"))]
-            jobs += [(trial, self._job(trial, chancy, "improvising"))]
-        return _runs(self._run(name, library, jobs)[0])
+            run = usual.get(folder_name(trial.episode))
+            for number, chancy in enumerate(improvisations(library, run) if run else (), 1):
+                again.append((trial, self._job(trial, chancy, f"improvising-{number}")))
+        return runs + (_runs(self._run(f"{name}-again", library, again)[0]) if again else [])
 
     def demonstrate(self, name: str, trials: Sequence[Trial]) -> list[Run]:
         jobs = [(trial, self._job(trial, EMPTY, "oracle")) for trial in trials]
-        return [run for run in _runs(self._run(name, EMPTY, jobs, run_oracle)[0]) if run.success]
+        return _runs(self._run(name, EMPTY, jobs, run_oracle)[0])
 
     def jobs(self, trials: Sequence[Trial]) -> list[Job]:
         return self._remembering([(trial, self._job(trial, EMPTY, "usual")) for trial in trials])
@@ -100,4 +101,6 @@ class Gym:
 
 
 def _runs(folder: Path) -> list[Run]:
-    return [run for file in sorted(trace_files([folder])) if (run := read_run(file))]
+    """Runs of one episode are of one task, whichever folder they lie in."""
+    runs = filter(None, map(read_run, sorted(trace_files([folder]))))
+    return [run.model_copy(update={"task": (Path(run.task[0]).name, run.task[1])}) for run in runs]

@@ -25,7 +25,10 @@ def recoveries(runs: Sequence[Run]) -> list[Recovery]:
         known |= own
         for key, recovery in own.items():
             others = [one for one in rivals[run.task] if recovery not in attempts(one)]
-            if others:
+            passive = [
+                one for one in others if trigger(recovery) not in map(trigger, attempts(one))
+            ]
+            if others := passive or others:
                 lead = _quality(run, others) - fmean(_quality(one, [run]) for one in others)
                 advantages[key] += lead - CALL_COST * len(recovery.steps)
     best: dict[tuple[str, ...], Recovery] = {}
