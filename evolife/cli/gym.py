@@ -40,7 +40,7 @@ class Gym:
         return harm(*(self.score("validation", trials, library) for library in (old, new)))
 
     def practise(self, name: str, trials: Sequence[Trial], library: Library) -> list[Run]:
-        """Each task is done as the robot would and, if a drive failed, again with other remedies."""
+        """Each task is done as usual and, if a drive failed, again with other remedies."""
         folder, _ = self._run(name, library, [(t, self._job(t, library, "usual")) for t in trials])
         runs, again = _runs(folder), []
         usual = {run.task[0]: run for run in runs}
