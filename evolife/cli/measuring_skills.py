@@ -31,9 +31,9 @@ def measure_skills(
         """The test tasks are only reported on. They decide nothing."""
         found = learn(learner, library, runs)
         proposed = applied(library, found.edits)
-        harm = gym.harm(checks, library, proposed) if found.edits else "nothing was proposed"
+        harm = gym.harm(checks, library, proposed) if found.edits else ""
         library = library if harm else proposed
-        verdict = f"Kept the old one: {harm}." if harm else "Adopted."
+        verdict = f"Refused: {harm}" if harm else "Adopted" if found.edits else "No edits"
         edits = {"edits": [*map(str, found.edits)], "rejected": found.rejected}
         return library, point(library) | edits | {"verdict": verdict}
 
@@ -65,7 +65,9 @@ def measure_skills(
 
 
 def _curve(learned: Record) -> Table:
-    caption = f"{len(learned['recovered'])} tasks recovered, {len(learned['regressed'])} regressed"
+    caption = (
+        f"Tasks recovered: {len(learned['recovered'])}. Regressed: {len(learned['regressed'])}."
+    )
     table = Table(
         "Round", "Cards", "SR", "SPL", "Decisions", "Calls", "Asked", "Validation", caption=caption
     )
