@@ -9,7 +9,7 @@ function cardItem({ name, purpose, lines, record, evidence }) {
     hint(record),
     make("details", {}, make("summary", {}, "The card"),
       ...lines.map((line) => make("p", {}, make("code", {}, line))),
-      hint(`Seen in ${counted(evidence.length, "trace")}: ${evidence.join(", ")}`))));
+      evidence.length && hint(`Seen in ${counted(evidence.length, "trace")}, such as ${evidence.at(-1)}`))));
 }
 
 async function rollBack(number) {
