@@ -19,6 +19,7 @@ class Fit:
     on_floor: float  # the share that lie on its open floor
     through: float  # the share that were seen through its obstacles
     wall: float  # metres of obstacle that agree
+    in_gaps: float  # the share that lie on open floor where it is no wider than a doorway
 
     @property
     def conflict(self) -> float:
@@ -41,7 +42,7 @@ class Fit:
 
     def lacks_only_doors(self, best: "Fit") -> bool:
         """With its doors shut, a room can look just like another that has none there."""
-        explained = self.agreement + self.on_floor >= best.agreement + best.on_floor - NOISE / 2
+        explained = self.agreement + self.in_gaps >= best.agreement + best.in_gaps - NOISE / 2
         return explained and self.on_floor * self.wall < DOORS * self.agreement
 
     def outdoes(self, other: "Fit") -> bool:

@@ -19,6 +19,7 @@ SAMPLE = 400  # points that are enough to settle a guess
 ON_WALL = 0.12
 IN_FRONT = 0.4
 BORDER = 0.5
+WIDEST_DOOR = 1.3
 LEAST_LEAD = 0.1
 PLAIN_WALLS, LEAST_DETAIL = 2, 2.0  # so many metres must agree besides so many straight walls
 
@@ -93,15 +94,18 @@ class Matcher:
     def judge(self, evidence: Evidence, transform: Pose) -> Fit:
         points, origins = transform.apply(evidence.points), transform.apply(evidence.origins)
         back = (origins - points) / np.maximum(norm(origins - points) / IN_FRONT, 1)[:, None]
-        on_wall = self._distance.at(points, np.inf) <= self._on_wall
+        clearance = self._distance.at(points, np.inf)
+        on_wall = clearance <= self._on_wall
         # The back of a saved wall is not the surface that was saved.
         agrees = on_wall & (self._ground.at(points + back) != UNKNOWN)
         # A beam that ends on a wall may well have grazed one, so only the others are traced.
         through = np.zeros_like(on_wall)
         through[~on_wall] = blocked(self._distance, origins[~on_wall], (points + back)[~on_wall])
         on_floor = ~on_wall & ~through & (self._ground.at(points) == FREE)
-        shares = [float(kind.sum()) / max(len(points), 1) for kind in (agrees, on_floor, through)]
-        return Fit(transform, shares[0], shares[1], shares[2], float(agrees.sum()) * THINNING)
+        kinds = (agrees, on_floor, through, on_floor & (clearance <= WIDEST_DOOR / 2))
+        shares = [float(kind.sum()) / max(len(points), 1) for kind in kinds]
+        wall = float(agrees.sum()) * THINNING
+        return Fit(transform, shares[0], shares[1], shares[2], wall, shares[3])
 
 
 def locate(
