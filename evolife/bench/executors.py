@@ -12,7 +12,7 @@ from evolife.bench.episodes import Episode
 from evolife.bench.job import Finished, Job, run_job
 from evolife.geometry import Pose, along
 from evolife.sim.floorplan import FloorPlan
-from evolife.skills.cards import MOST_CARDS, PARAMETERS, Card, Library, Recovery, Setback, Step
+from evolife.skills.cards import MOST_CARDS, MOST_RECOVERIES, Card, Library, Recovery, Setback, Step
 from evolife.skills.runs import Run
 from evolife.words import same_name
 
@@ -42,13 +42,13 @@ def _trying(library: Library, remedy: list[Step]) -> Library:
 
     def extended(card: Card) -> Card:
         more = [one for one in trials if one.tool in [step.tool for step in card.steps]]
-        return card.model_copy(update={"recover": [*card.recover, *more][:12]})
+        return card.model_copy(update={"recover": [*card.recover, *more][:MOST_RECOVERIES]})
 
     alone = [
         Card.model_construct(
             name=f"try-{tool.replace('_', '-')}",
             purpose="Drive there, and try something if that fails.",
-            steps=[Step(tool=tool, arguments={name: f"${name}" for name in PARAMETERS[tool]})],
+            steps=[Step.bare(tool)],
         )
         for tool in RETRIED
     ]

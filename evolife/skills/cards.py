@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from evolife.validation import Strict
 
-MOST_CARDS, MOST_STEPS, MOST_EVIDENCE = 30, 8, 20
+MOST_CARDS, MOST_STEPS, MOST_EVIDENCE, MOST_RECOVERIES = 30, 8, 20, 12
 FACTS = {
     "can_ask": "there may be someone to ask",
     "has_directions": "a person has told the way to the goal",
@@ -83,6 +83,11 @@ class Step(Strict):
                 raise ValueError(f"{name[:40]} holds an unknown parameter")
         return self
 
+    @classmethod
+    def bare(cls, tool: str) -> Self:
+        """With every argument left to the planner."""
+        return cls(tool=tool, arguments={name: f"${name}" for name in PARAMETERS[tool]})
+
     @property
     def parameters(self) -> list[str]:
         return [name for name, value in self.arguments.items() if value == f"${name}"]
@@ -122,7 +127,7 @@ class Card(Strict):
     when: Conditions = []  # all must hold for it to start
     unless: Conditions = []  # any one makes the rest of it invalid, after its first step
     achieves: Conditions = []
-    recover: list[Recovery] = Field(default=[], max_length=12)
+    recover: list[Recovery] = Field(default=[], max_length=MOST_RECOVERIES)
     evidence: list[Annotated[str, Field(max_length=200)]] = Field([], max_length=MOST_EVIDENCE)
 
     @model_validator(mode="after")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import ValidationError
 
-from evolife.skills.cards import PARAMETERS, Card, Library, Recovery, Step
+from evolife.skills.cards import MOST_RECOVERIES, Card, Library, Recovery, Step
 from evolife.skills.conditions import chances, conditioned, effects, gain
 from evolife.skills.contrasting import recoveries, trigger
 from evolife.skills.edits import Edit
@@ -14,7 +14,6 @@ from evolife.skills.runs import Run
 
 LEAST_GAIN, LEAST_GAIN_A_RUN = 3.0, 0.05  # decisions
 LEAST_USES, MOST_FAILED = 5, 0.7
-MOST_RECOVERIES = 12
 WORDS = {  # for a card's name, and for its purpose
     "observe": ("look", "look ahead"),
     "around": ("look-around", "look all around"),
@@ -60,7 +59,7 @@ def _edits(library: Library, sequences: Sequence[list[Step]], runs: Sequence[Run
         card for worth, card in judged if worth >= max(LEAST_GAIN, LEAST_GAIN_A_RUN * len(runs))
     ]
     # A recovery must also be at hand where no longer card applies.
-    alone = {r.tool: [_bare(r.tool)] for r in remedies if r.tool != "step"}.values()
+    alone = {r.tool: [Step.bare(r.tool)] for r in remedies if r.tool != "step"}.values()
     drafts = [_draft(steps) for steps in alone if steps not in taken] + drafts
     names = set(library.by_name)
     for draft in drafts:
@@ -120,10 +119,6 @@ def _with_remedies(card: Card, remedies: list[Recovery]) -> Card:
         if all(name in card.parameters for step in one.steps for name in step.parameters)
     ]
     return card.model_copy(update={"recover": [*card.recover, *more][:MOST_RECOVERIES]})
-
-
-def _bare(tool: str) -> Step:
-    return Step(tool=tool, arguments={name: f"${name}" for name in PARAMETERS[tool]})
 
 
 def _draft(steps: list[Step]) -> Card:

@@ -10,7 +10,7 @@ from evolife.memory.records import SkillEnding
 from evolife.skills.cards import FACTS, Card, Recovery, Step, holds
 from evolife.skills.situation import Situation
 
-MOST_RECOVERIES = 3  # for one step
+MOST_RETRIES = 3  # for one step
 
 
 class Routine:
@@ -46,7 +46,7 @@ class Routine:
 
     def _insist(self, step: Step, reason: str) -> Result:
         result = self._make(step, reason)
-        for tried in range(MOST_RECOVERIES):
+        for tried in range(MOST_RETRIES):
             if not (fitting := self._recoveries(step, result)):
                 break
             remedies = fitting[min(tried, len(fitting) - 1)].steps
