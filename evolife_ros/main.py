@@ -5,7 +5,9 @@ import os
 import signal
 import sys
 import time
+import traceback
 from concurrent.futures import wait
+from typing import TYPE_CHECKING
 
 import rclpy
 from rclpy.logging import get_logger
@@ -14,6 +16,9 @@ from rclpy.utilities import remove_ros_args
 
 from evolife.errors import InputError
 from evolife_ros.graph import CONSOLE, NODES, SIMULATOR, TWIN
+
+if TYPE_CHECKING:
+    from evolife_ros.node import Node
 
 WIND_DOWN_SECONDS = 3.0
 
@@ -47,13 +52,21 @@ def run(name: str, module: str) -> None:
     if name in NODES:
         keep_pulse(node)
     node.get_logger().info("Ready.")
-    while not signals:
-        node.spinner.spin_once(0.2)
+    # Python's own exit would wait for the workers, which may be waiting for a person or a model.
+    try:
+        while not signals:
+            node.spinner.spin_once(0.2)
+        _wind_down(node)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
 
+
+def _wind_down(node: "Node") -> None:
     deadline = time.monotonic() + WIND_DOWN_SECONDS
     while not node.wind_down() and time.monotonic() < deadline:
         node.spinner.spin_once(0.05)
     wait([node.worker.submit(node.at_exit.close)], WIND_DOWN_SECONDS / 2)
     node.destroy_node()
     rclpy.shutdown()
-    os._exit(0)  # a worker may still be waiting for a person or a model

@@ -74,11 +74,11 @@ def launch(
 
 
 def _start(name: str, folder: Path, domain: int) -> subprocess.Popen:
-    # setpriv has the kernel end the node if this process dies, even by SIGKILL.
-    farewell = "KILL" if name == GAZEBO else "TERM"
+    # setpriv has the kernel end the node if this process dies. By SIGKILL, because nobody would
+    # be left to send one to a node that hangs on its way out.
     with (folder / f"{name}.log").open("w") as log:
         return subprocess.Popen(
-            ["setpriv", "--pdeathsig", farewell, *command(name, folder)],
+            ["setpriv", "--pdeathsig", "KILL", *command(name, folder)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
