@@ -131,6 +131,9 @@ class Config(Strict):
         description="Finds synonyms, with the meaning extra. A hub name, a folder, or empty.",
     )
     traces: str = Field(default="~/.evolife/traces", description="The folder for task traces.")
+    trace_megabytes: float = Field(
+        default=2000.0, ge=0, description="The most that traces take. The oldest pictures go first."
+    )
 
 
 def settings(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, str]]:

@@ -1,5 +1,6 @@
 """Poses and polylines in the plane. Metres and radians; yaw is counter-clockwise from +x."""
 
+import cmath
 import math
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -20,6 +21,11 @@ def heading(vector: Array) -> float:
 
 def norm(vectors: Array) -> Array:
     return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+
+
+def similar(points: ArrayLike, turn: complex, shift: complex) -> Array:
+    """Turned, scaled and shifted. NumPy does this far quicker to complex numbers than to pairs."""
+    return (np.ascontiguousarray(points, float).view(complex) * turn + shift).view(float)
 
 
 @dataclass(frozen=True)
@@ -50,14 +56,14 @@ class Pose:
         return np.array([[cos, -sin, 0, self.x], [sin, cos, 0, self.y], [0, 0, 1, 0], [0, 0, 0, 1]])
 
     def apply(self, points: ArrayLike) -> Array:
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        return np.asarray(points) @ np.array([[cos, sin], [-sin, cos]]) + self.xy
+        return similar(points, cmath.rect(1, self.yaw), complex(self.x, self.y))
 
     def __matmul__(self, other: "Pose") -> "Pose":
-        return Pose.at(self.apply(other.xy), self.yaw + other.yaw)
+        spot = complex(other.x, other.y) * cmath.rect(1, self.yaw) + complex(self.x, self.y)
+        return Pose(spot.real, spot.imag, wrap(self.yaw + other.yaw))
 
     def inverse(self) -> "Pose":
-        return Pose.at(Pose(yaw=-self.yaw).apply(-self.xy), -self.yaw)
+        return Pose(yaw=-self.yaw) @ Pose(-self.x, -self.y)
 
     def distance_to(self, point: Array) -> float:
         return math.hypot(point[0] - self.x, point[1] - self.y)
@@ -72,7 +78,9 @@ class Pose:
 
 def mileage(line: Array) -> Array:
     """The distance along a polyline at each of its points."""
-    return np.concatenate([[0.0], np.cumsum(norm(np.diff(line, axis=0)))])
+    marks = np.zeros(max(len(line), 1))
+    norm(line[1:] - line[:-1]).cumsum(out=marks[1:])
+    return marks
 
 
 def length(line: Array) -> float:

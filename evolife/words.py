@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from evolife.errors import InputError
@@ -38,6 +39,7 @@ def stems(name: str) -> list[str]:
     return [_singular(word) for word in kept]
 
 
+@lru_cache(maxsize=4096)
 def _singular(word: str) -> str:
     """The same for a word and its regular plural, though not always a word itself."""
     return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<=\D[^s\d])s$", "", word)

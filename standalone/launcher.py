@@ -47,7 +47,7 @@ def launch(
     names: Sequence[str] = EMBEDDED,
     person: bool = True,
 ) -> Iterator[Graph]:
-    """The nodes' parameters and logs go in `folder`."""
+    """The nodes' parameters and logs go in `folder`. With a `speed` of 0 they keep real time."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "world.json").write_text(world.model_dump_json())
     if GAZEBO in names:
@@ -55,7 +55,7 @@ def launch(
             raise InputError("Gazebo is not installed. Run make gazebo.")
         gazebo.export(world, folder, speed)
     parameters = {name: value for name, value, _ in settings(config)}
-    parameters |= {"use_sim_time": True, "world": str(folder / "world.json"), "speed": speed}
+    parameters |= {"use_sim_time": bool(speed), "world": str(folder / "world.json"), "speed": speed}
     parameters |= {"person": person}
     (folder / "parameters.yaml").write_text(
         yaml.safe_dump({"/**": {"ros__parameters": parameters}})

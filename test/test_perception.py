@@ -15,7 +15,7 @@ from evolife.perception.objects import measure_box
 
 
 def test_coverage_has_floor_and_obstacles_and_nothing_behind_them(wake):
-    seen = coverage(wake(flat()).simulator.frame(), robot_height=1.2)
+    seen = coverage(frame := wake(flat()).simulator.frame(), frame.thinned(160), robot_height=1.2)
     cells = seen.at(np.array([[2.0, 0], [2.82, 0], [3.2, 0], [-1.0, 0]]))
     assert cells.tolist() == [FREE, LOW, UNKNOWN, UNKNOWN]
     assert seen.cells[seen.span(np.array([3.45, -1.3]), 0.1)].max() == OCCUPIED  # the wall

@@ -185,6 +185,28 @@ def test_signs_tell_two_identical_floors_apart(wake, known_flat, tmp_path):
     assert floors == [{"Lounge", "Room 22", "start"}, {"Study", "Room 12", "start"}]
 
 
+def test_a_match_that_proves_wrong_leaves_the_saved_site_as_it_was(wake, known_flat, tmp_path):
+    def contents(site):
+        things = sorted((thing.id, thing.label) for thing in site.things)
+        return things, sorted(p.label for p in site.places if p.label != "start")
+
+    [before] = read_sites(tmp_path / "memory.db")
+    upstairs = signed("Lounge", "Room 22")
+    upstairs.objects[4].kind, upstairs.start.at, upstairs.start.heading = "lamp", (11.5, 3), -70
+    robot = wake(upstairs, ask_people=False)
+    assert robot.agent.run("This is the nook").status == "success"
+    assert robot.services.memory.recall(Query("lamp")).things
+    assert robot.services.memory.news(0).recognised
+
+    assert robot.agent.run("Go to the lounge").status == "success"
+    assert robot.agent.run("Go to the nook").status == "success"
+    assert robot.simulator.true_pose.distance_to((11.5, 3)) < 0.4
+    today, old = read_sites(tmp_path / "memory.db")
+    assert contents(old) == contents(before)
+    assert np.array_equal(old.grid.cells, before.grid.cells)
+    assert "lamp" in {thing.label for thing in today.things}
+
+
 def test_one_changed_sign_does_not_lose_the_site(wake, known_flat, tmp_path):
     robot = wake(signed("Study", "Guest Room"), ask_people=False)
     assert robot.agent.run("Go to the study").status == "success" and arrived(robot, "study")

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from evolife.agent.pictures import resized
-from evolife.geometry import Array, Pose, densify, norm
+from evolife.geometry import Array, Pose, norm
 from evolife.mapping.grid import FREE, OCCUPIED, Grid, wall_direction
 from evolife.memory.records import Place
 from evolife.perception.frame import Box, Frame
@@ -44,8 +44,8 @@ class Canvas:
         (width, height), _ = cv2.getTextSize(text, FONT, size, 1)
         width, height = width + 8, height + 8
         rows, columns = self.image.shape[:2]
-        left = int(np.clip(at[0] - width / 2, 0, max(columns - width, 0)))
-        tops = [int(np.clip(at[1] - n * height - 4, 0, rows - height)) for n in (1, 2, -0.5, 3)]
+        left = int(max(min(at[0] - width / 2, columns - width), 0))
+        tops = [int(min(max(at[1] - n * height - 4, 0), rows - height)) for n in (1, 2, -0.5, 3)]
         top = min(tops, key=lambda y: self._taken[y : y + height, left : left + width].sum())
         self._taken[top : top + height, left : left + width] = True
         self.image[top : top + height, left : left + width] = colour
@@ -64,7 +64,7 @@ def draw_view(
     for _, box in boxes:
         corners = np.array([box.left, box.right, box.top, box.bottom]) * scale
         canvas.line(corners[[[0, 2], [1, 2], [1, 3], [0, 3]]], BLUE, closed=True)
-    marks = {name: _visible_route(frame, one.route) * scale for name, one in candidates.items()}
+    marks = {name: _visible_route(frame, one.on_floor) * scale for name, one in candidates.items()}
     marks = {name: pixels for name, pixels in marks.items() if len(pixels)}
     for pixels in marks.values():
         canvas.line(pixels, GREEN)
@@ -87,20 +87,18 @@ def _huddles(ends: Mapping[str, Array]) -> list[list[str]]:
     return groups
 
 
-def _visible_route(frame: Frame, route: Array) -> Array:
+def _visible_route(frame: Frame, floor: Array) -> Array:
     """The pixels of a route up to where it goes out of sight. Floor that is too near to be in
     view is held at the bottom edge."""
-    points = densify(route, 0.1)
-    floor = np.column_stack([points, np.zeros(len(points))])
     pixels, depth = frame.project(floor)
     height, width = frame.depth.shape
     ahead = (depth > 0.3) & (pixels[:, 0] >= 0) & (pixels[:, 0] < width)
-    shown = ahead & ~(frame.gap_behind(floor) < -0.05 * depth)
+    shown = ahead & ~(frame.gap_behind(floor) < -0.05 * depth) if ahead.any() else ahead
     if not shown.any():
         return np.zeros((0, 2))
     last = np.flatnonzero(shown)[-1]
     first = np.flatnonzero(~shown[:last]).max(initial=-1) + 1
-    if last < len(points) - 1 and not ahead[last + 1] and pixels[last, 1] >= height:
+    if last < len(floor) - 1 and not ahead[last + 1] and pixels[last, 1] >= height:
         return np.zeros((0, 2))  # it only brushes this view on its way to another
     return np.minimum(pixels[first : last + 1], (width, height - 5))
 

@@ -13,6 +13,7 @@ from evolife.agent.results import Outcome, Report, Result
 from evolife.agent.spending import Spending
 from evolife.agent.tools.loading import toolbox
 from evolife.agent.trace import Trace
+from evolife.agent.trace_budget import TraceBudget
 from evolife.agent.workspace import Services, Workspace
 from evolife.cancel import Cancel
 from evolife.config import Config
@@ -31,7 +32,8 @@ class Agent:
         tools: Iterable[Callable[..., Result]] = (),
     ) -> None:
         self._services, self._config, self.tools = services, config, toolbox(config.tools, tools)
-        self._woke = time.time()
+        self._woke, self._traces = time.time(), Path(config.traces).expanduser()
+        self._trace_budget = TraceBudget(self._traces, config.trace_megabytes * 1e6)
         self.on_result: Callable[[Result], None] = lambda _: None
         self._planner = planner or planner_for(config.planner, self.tools)
 
@@ -48,7 +50,7 @@ class Agent:
         cancel.expire_in(config.budget.seconds)
         work, spent = Workspace(self._services, config, text, cancel), Spending(config.budget)
         name = "client" if planner else config.planner.name
-        trace = Trace(Path(config.traces).expanduser(), text, name, self._woke)
+        trace = Trace(self._traces, text, name, self._woke)
         status, summary = "error", "The task was interrupted."
         try:
             cancel.check()
@@ -73,7 +75,10 @@ class Agent:
                 _record_ending(work, trace, status)
             tally = (spent.calls, work.questions, work.driven, spent.tokens, spent.cost)
             outcome = Outcome(status, summary, spent.decisions, *tally, str(trace.folder))
-            trace.end(outcome)
+            with suppress(Failure):  # a full disk must not hide how the task ended
+                trace.end(outcome)
+            with suppress(OSError):
+                self._trace_budget.spend(trace.folder)
         return outcome
 
 

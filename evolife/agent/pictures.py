@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
+from evolife import jpeg
 from evolife.errors import Failure
 from evolife.geometry import Array
 from evolife.perception.frame import Box
@@ -27,6 +29,10 @@ class Picture:
     @property
     def size(self) -> tuple[int, int]:
         return self.image.shape[1], self.image.shape[0]
+
+    @cached_property
+    def encoded(self) -> bytes:
+        return jpeg.encode(self.image)
 
     @property
     def title(self) -> str:

@@ -147,15 +147,29 @@ def skills(
     measure_skills(learner, tasks, rounds, practice, validation, common)
 
 
+@benchmark
+def soak(
+    common: Common,
+    days: Annotated[int, Option(min=1, max=3650, help="How long the robot lives.")] = 30,
+    tasks: Annotated[int, Option(min=1, max=100_000, help="In all.")] = 500,
+) -> None:
+    """One robot and one memory, day after day in three buildings that change every night."""
+    from evolife.cli.measuring_soak import measure_soak
+
+    measure_soak(days, tasks, common)
+
+
 @app.command()
 def speed(
     out: Annotated[Path, Option(help="The folder for the summary.")],
     seed: Annotated[int, Option(help="For the data and the queries.")] = 0,
     scenes: Annotated[int, Option(min=100, help="There are ten times as many events.")] = 100_000,
+    repeats: Annotated[int, Option(min=1, help="Routes, and half as many of the others.")] = 50,
+    map_file: MapFile = None,
     as_json: options.Json = False,
 ) -> None:
-    """Time recall on years of memory, beside a scan of the same tables."""
+    """Time locating, routes, recall and a decision, each beside a baseline."""
     with clear_errors():
-        from evolife.cli.measuring_memory import measure_speed
+        from evolife.cli.measuring_speed import measure_speed
 
-        measure_speed(out, seed, scenes, as_json)
+        measure_speed(scenes, repeats, map_file, Common(out, seed, as_json=as_json))

@@ -13,9 +13,9 @@ from evolife.bench.results import Results, folder_name
 from evolife.bench.scoring import Record
 from evolife.bench.suites.troubles import Trial
 from evolife.cli.bench import Common
-from evolife.cli.measuring import in_workers, run_jobs, set_up
+from evolife.cli.measuring import all_of, run_jobs, set_up
 from evolife.cli.running import check_folder
-from evolife.errors import Failure, InputError
+from evolife.errors import InputError
 from evolife.skills.cards import EMPTY, Library
 from evolife.skills.runs import Run, read_run, trace_files
 
@@ -89,10 +89,7 @@ class Gym:
     def _remembering(self, jobs: Sequence[tuple[Trial, Job]]) -> list[Job]:
         lives = {trial.yesterday.id: trial.yesterday for trial, _ in jobs if trial.yesterday}
         tours = [(life, self.setup) for name, life in lives.items() if name not in self._memories]
-        toured = in_workers("tours", live, tours, len(tours), self._common) if tours else ()
-        for (life, _), memory in toured:
-            if memory is None:
-                raise Failure("unavailable", "A worker process died. Run the same command again.")
+        for (life, _), memory in all_of("tours", live, tours, self._common):
             self._memories[life.id] = memory
         return [
             replace(job, memory=self._memories[trial.yesterday.id]) if trial.yesterday else job

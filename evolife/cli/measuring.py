@@ -21,7 +21,7 @@ from evolife.cli import options
 from evolife.cli.bench import Common
 from evolife.cli.running import check_folder, checked_config, probe
 from evolife.config import PlannerConfig
-from evolife.errors import InputError
+from evolife.errors import Failure, InputError
 from evolife.sim.person import Manner
 from evolife.skills.cards import EMPTY
 from evolife.skills.checking import read_library
@@ -58,7 +58,8 @@ def conclude(rows: Sequence[Record], table: Table, common: Common) -> None:
         print(text, end="")
     else:
         Console().print(table)
-        print(f"Report: {common.out / 'report.html'}")
+        if (report := common.out / "report.html").exists():
+            print(f"Report: {report}")
 
 
 def set_up(common: Common) -> Setup:
@@ -109,9 +110,24 @@ def in_workers(
         finishing = workers.on_dask(work, jobs, common.dask)
     else:
         finishing = workers.locally(work, jobs, min(common.jobs, total))
+    with closing(finishing):
+        yield from with_progress(title, finishing, total)
+
+
+def all_of(
+    title: str, work: Callable[[T], Done], jobs: Sequence[T], common: Common
+) -> Iterator[tuple[T, Done]]:
+    """For work that nothing can do without."""
+    for job, done in in_workers(title, work, jobs, len(jobs), common) if jobs else ():
+        if done is None:
+            raise Failure("unavailable", "A worker process died. Run the same command again.")
+        yield job, done
+
+
+def with_progress(title: str, items: Iterable[T], total: int) -> Iterator[T]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True)) as bar, closing(finishing):
-        yield from bar.track(finishing, total, description=escape(title))
+    with Progress(*columns, console=Console(stderr=True)) as bar:
+        yield from bar.track(items, total, description=escape(title))
 
 
 def table_of(rows: Sequence[Record]) -> Table:

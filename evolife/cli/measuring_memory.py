@@ -1,25 +1,21 @@
-"""Running the benchmarks of memory from the terminal."""
+"""Running the benchmark of memory from the terminal."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rich.console import Console
 from rich.table import Table
 
 from evolife.bench.bench_report import figure, write_bench_report
 from evolife.bench.job import Job, Setup
 from evolife.bench.living import CONDITIONS, live, morning, without
-from evolife.bench.recall_speed import time_recall
 from evolife.bench.results import Results
 from evolife.bench.scoring import Record
 from evolife.bench.suites.lives import Life, lives
 from evolife.bench.summary import summarise, summarise_families
 from evolife.cli.bench import Common
-from evolife.cli.measuring import conclude, in_workers, run_jobs, set_up
+from evolife.cli.measuring import all_of, conclude, run_jobs, set_up
 from evolife.cli.running import check_folder
-from evolife.errors import Failure
 
 
 def measure_memory(tasks: int, ablations: bool, common: Common) -> None:
@@ -46,24 +42,9 @@ def measure_memory(tasks: int, ablations: bool, common: Common) -> None:
     conclude(rows, _table(rows, conditions), common)
 
 
-def measure_speed(out: Path, seed: int, scenes: int, as_json: bool) -> None:
-    check_folder(out)
-    rows = time_recall(scenes, seed)
-    (out / "summary.json").write_text(text := json.dumps(rows, indent=2) + "\n")
-    table = Table("95th percentile", "Ours, ms", "Baseline, ms", "Baseline")
-    for row in rows:
-        table.add_row(row["name"], str(row["ours_ms"]), str(row["baseline_ms"]), row["baseline"])
-    if as_json:
-        print(text, end="")
-    else:
-        Console().print(table)
-
-
 def _live(unlived: Sequence[Life], setup: Setup, files: dict[str, Path], common: Common) -> None:
     jobs = [(life, setup) for life in unlived]
-    for (life, _), memory in in_workers("days before", live, jobs, len(jobs), common):
-        if memory is None:
-            raise Failure("unavailable", "A worker process died. Run the same command to resume.")
+    for (life, _), memory in all_of("days before", live, jobs, common):
         (file := files[life.questions[0].id]).parent.mkdir(exist_ok=True)
         file.write_bytes(memory)
 

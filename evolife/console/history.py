@@ -6,11 +6,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from evolife.agent.trace import FILE
+from evolife.agent.trace import FILE, NAME, PICTURES, trace_names
 from evolife.errors import Failure
 
 Record = dict[str, Any]
-NAME = re.compile(r"\d{8}-\d{6}-\w+", re.ASCII)
 PICTURE = re.compile(r"V\d+\.jpg|map\.png", re.ASCII)
 MOST_LISTED = 1000
 
@@ -36,14 +35,14 @@ class History:
 
     def drop_pictures(self) -> None:
         """All of them, since an earlier day's poses do not say what its pictures show."""
-        for name in self._names():
-            for picture in (self._root / name).glob("V*.jpg"):
+        for name in trace_names(self._root):
+            for picture in (self._root / name).glob(PICTURES):
                 picture.unlink(missing_ok=True)
 
     def summaries(self) -> list[Record]:
         """The oldest first."""
         kept, self._summaries = self._summaries, {}
-        for name in self._names()[-MOST_LISTED:]:
+        for name in trace_names(self._root)[-MOST_LISTED:]:
             known = kept.get(name, {})
             self._summaries[name] = known if known.get("outcome") else self._summary(name)
         return sorted(self._summaries.values(), key=lambda summary: summary["time"])
@@ -52,7 +51,7 @@ class History:
         """Cheap while nothing changes."""
         try:
             if (changed := self._root.stat().st_mtime_ns) != self._listed_at:
-                began = {name: self._summary(name)["time"] for name in self._names()[-5:]}
+                began = {name: self._summary(name)["time"] for name in trace_names(self._root)[-5:]}
                 self._newest = max(began, key=began.__getitem__, default="")
                 if time.time_ns() - changed > 1e9:  # until then, a first line may be to come
                     self._listed_at = changed
@@ -68,9 +67,6 @@ class History:
             return _without_steps(self.task(name))
         except Failure as failure:
             return {"name": name, "time": 0, "damaged": failure.message}
-
-    def _names(self) -> list[str]:
-        return sorted(path.name for path in self._root.glob("*") if NAME.fullmatch(path.name))
 
     def _file(self, name: str, file: str) -> Path:
         if not NAME.fullmatch(name):

@@ -1,6 +1,7 @@
 """The coarse search: where in a whole map some points might lie."""
 
 import math
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -16,62 +17,86 @@ REACH = 20.0
 APART = (0.7, math.radians(10))  # poses that differ by more are different answers
 PEAKS_A_HEADING = 24
 FLOOR_PENALTY = 0.5
+PROMISING = 0.2  # the share of headings that is tried again, after cells twice as large
 
 
 class Correlator:
     def __init__(self, grid: Grid, distance: Array) -> None:
         """`distance` holds the metres from each of the grid's cells to an obstacle."""
         cell = max(CELL, grid.resolution * max(1, math.sqrt(grid.cells.size / MOST_CELLS)))
-        self._grid = grid
-        self._field: Grid | None = None
-        size = np.array(grid.cells.shape) * grid.resolution / cell
-        if cell > LARGEST_CELL or size.min() < 1:
-            return
-        layout = Grid(np.zeros(np.ceil(size).astype(int), np.float32), cell, grid.origin)
-        distance = grid.holding(distance).onto(layout, REACH)
-        self._floor = self._anywhere_in(grid.cells == FREE, layout)
-        likelihood = np.exp(-0.5 * (np.minimum(distance, 8 * cell) / cell) ** 2)
-        likelihood[self._floor & (distance > 2 * cell)] = -FLOOR_PENALTY
-        self._field = layout.holding(likelihood)
-
-    def _anywhere_in(self, mask: Array, layout: Grid) -> Array:
-        """Which coarse cells hold any of a mask over the fine ones."""
-        side = math.ceil(layout.resolution / self._grid.resolution) | 1
-        spread = cv2.dilate(mask.astype(np.uint8), np.ones((side, side), np.uint8))
-        return self._grid.holding(spread).onto(layout, 0) > 0
+        usable = cell <= LARGEST_CELL and min(grid.cells.shape) * grid.resolution >= cell
+        self._fields = [_Field(grid, distance, side) for side in (2 * cell, cell) if usable]
 
     def guesses(self, points: Array, count: int, within: Array | None = None) -> list[Pose]:
         """The best distinct poses for a robot that sees `points` around itself."""
-        field, points = self._field, points[norm(points) < REACH]
-        if field is None or not len(points):
+        points = points[norm(points) < REACH]
+        if not self._fields or not len(points):
             return []
-        barred = None if within is None else ~self._anywhere_in(within, field)
-        beams = points @ [1, 1j] / field.resolution
-        height, width = field.cells.shape
-        reach = math.ceil(abs(beams).max()) + 1
-        shape = [fft.next_fast_len(side + reach, real=True) for side in (height, width)]
-        spectrum = fft.rfft2(field.cells, shape)
+        rough, fine = self._fields
         # So many headings that most points are never a cell from where they belong.
-        headings = int(np.clip(np.quantile(abs(beams), 0.75) * math.pi / 1.5, 30, 90))
+        cells = np.quantile(norm(points), 0.75) / fine.likelihood.resolution
+        headings = 4 * int(np.clip(cells * math.pi / 3, 15, 45))
+        yaws = np.arange(headings) * math.tau / headings
+        best = np.zeros(headings // 2)
+        for number, scores in rough.scores(points, yaws[::2], within):
+            best[number] = scores.max()
+        merits = np.interp(yaws, yaws[::2], best, period=math.tau)
+        wanted = merits >= np.quantile(merits, 1 - PROMISING)
+
         peaks, least = [], 0.0
-        for angle in np.arange(headings) * math.pi / headings:
-            turned = np.round(beams * np.exp(1j * angle))
-            stamp = np.zeros(shape, np.float32)
-            cells = turned.imag.astype(int) % shape[0], turned.real.astype(int) % shape[1]
-            np.add.at(stamp, cells, np.float32(1))
-            seen = fft.rfft2(stamp)
-            # Half a turn conjugates a spectrum, so one serves two headings.
-            for yaw, kernel in (angle, seen.conj()), (angle - math.pi, seen):
-                scores = fft.irfft2(spectrum * kernel, shape, overwrite_x=True)[:height, :width]
+        for number, scores in fine.scores(points, yaws, within, wanted):
+            least = max(least, scores.max() / 2)
+            at = np.flatnonzero((scores > least) & (scores == cv2.dilate(scores, None)))
+            rows, columns = np.divmod(at, scores.shape[1])
+            found = np.column_stack([scores[rows, columns], rows, columns, 0 * rows + yaws[number]])
+            peaks.append(found[np.argsort(-found[:, 0])[:PEAKS_A_HEADING]])
+        scores, rows, columns, yaws = np.vstack(peaks).T
+        grid = fine.likelihood
+        return _distinct(scores, grid.centres(rows, columns), yaws + grid.origin.yaw, count)
+
+
+class _Field:
+    """How likely a lidar is to return a point from each cell."""
+
+    def __init__(self, grid: Grid, distance: Array, cell: float) -> None:
+        self._grid = grid
+        size = np.ceil(np.array(grid.cells.shape) * grid.resolution / cell).astype(int)
+        self.likelihood = layout = Grid(np.zeros(size, np.float32), cell, grid.origin)
+        distance = grid.holding(distance).onto(layout, REACH)
+        layout.cells[:] = np.exp(-0.5 * (np.minimum(distance, 8 * cell) / cell) ** 2)
+        layout.cells[self._anywhere_in(grid.cells == FREE) & (distance > 2 * cell)] = -FLOOR_PENALTY
+
+    def scores(
+        self, points: Array, yaws: Array, within: Array | None, wanted: Array | None = None
+    ) -> Iterator[tuple[int, Array]]:
+        """For each of `yaws`, which go evenly round: its index, and the score at every cell."""
+        field, beams = self.likelihood.cells, points @ [1, 1j] / self.likelihood.resolution
+        barred = None if within is None else ~self._anywhere_in(within)
+        reach, half = math.ceil(abs(beams).max()) + 1, len(yaws) // 2
+        shape = [fft.next_fast_len(side + reach, real=True) for side in field.shape]
+        spectrum = fft.rfft2(field, shape)
+        for first in range(half):
+            if not (pair := [n for n in (first, first + half) if wanted is None or wanted[n]]):
+                continue
+            turned = np.round(beams * np.exp(1j * yaws[first]))
+            cells = (
+                turned.imag.astype(int) % shape[0] * shape[1] + turned.real.astype(int) % shape[1]
+            )
+            stamp = np.bincount(cells, minlength=math.prod(shape)).astype(np.float32)
+            seen = fft.rfft2(stamp.reshape(shape))
+            for number in pair:  # half a turn conjugates a spectrum, so one serves two headings
+                kernel = seen.conj() if number == first else seen
+                scores = fft.irfft2(spectrum * kernel, shape, overwrite_x=True)
+                scores = scores[: field.shape[0], : field.shape[1]]
                 if barred is not None:
                     scores[barred] = 0
-                least = max(least, scores.max() / 2)
-                at = np.flatnonzero((scores > least) & (scores == cv2.dilate(scores, None)))
-                rows, columns = np.divmod(at, width)
-                found = np.column_stack([scores[rows, columns], rows, columns, 0 * rows + yaw])
-                peaks.append(found[np.argsort(-found[:, 0])[:PEAKS_A_HEADING]])
-        scores, rows, columns, yaws = np.vstack(peaks).T
-        return _distinct(scores, field.centres(rows, columns), yaws + field.origin.yaw, count)
+                yield number, scores
+
+    def _anywhere_in(self, mask: Array) -> Array:
+        """Which of its cells hold any of a mask over the map's."""
+        side = math.ceil(self.likelihood.resolution / self._grid.resolution) | 1
+        spread = cv2.dilate(mask.astype(np.uint8), np.ones((side, side), np.uint8))
+        return self._grid.holding(spread).onto(self.likelihood, 0) > 0
 
 
 def _distinct(scores: Array, spots: Array, yaws: Array, count: int) -> list[Pose]:

@@ -1,15 +1,14 @@
 """What each cell costs a round robot to cross, and the cheapest paths."""
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
-import shapely
 from skimage.graph import MCP_Geometric
 
-from evolife.geometry import Array, along, length, mileage, norm
-from evolife.mapping.grid import OCCUPIED, Grid, distance_from, regions
+from evolife.geometry import Array, along, mileage, norm
+from evolife.mapping.grid import OCCUPIED, Grid, averaged, distance_from, regions
 
 TIGHT = 0.04  # a narrower gap than this, about half a cell's diagonal, may be none at all
 COMFORT = 0.16  # a narrower gap than this costs extra
@@ -42,6 +41,15 @@ class Costmap:
     def at(self, points: Array) -> Array:
         return self.cost[self.grid.index(points)]
 
+    def coarser(self, side: int) -> "Costmap":
+        """A block is open if any of its cells is, so no way is lost, and a few too narrow open."""
+        closed = np.isinf(self.cost)
+        capped = self.cost.astype(np.float32)
+        capped[closed] = LAST_RESORT
+        cost = averaged(capped, side)
+        cost[averaged(closed.view(np.uint8) * np.uint8(255), side) == 255] = np.inf
+        return Costmap(self.grid.coarser(side, self.grid.cells[::side, ::side]), cost)
+
     @cached_property
     def _regions(self) -> Array:
         return regions(np.isfinite(self.cost), connectivity=8)  # as the search moves
@@ -60,11 +68,19 @@ class Costmap:
 
     def line_cost(self, line: Array) -> float:
         """Of the straight line between two points."""
-        span = line[1] - line[0]
-        metres = math.hypot(*span)
-        count = 2 + int(2 * metres / self.grid.resolution)
-        points = line[0] + (np.arange(count) / (count - 1))[:, None] * span
-        return float(self.at(points).sum()) / count * metres
+        return self._line_cost(*self._held(line).tolist())
+
+    def _held(self, points: Array) -> Array:
+        """Columns and rows within the grid, which truncate to those of the points' cells."""
+        return np.clip(self.grid.pixels(points) + 0.5, 0, np.array(self.cost.shape[::-1]) - 1e-6)
+
+    def _line_cost(self, first: list[float], last: list[float]) -> float:
+        across, up = last[0] - first[0], last[1] - first[1]
+        cells = math.hypot(across, up)
+        shares = _shares(count := 2 + int(2 * cells))
+        rows, columns = (shares * up + first[1]), (shares * across + first[0])
+        total = self.cost[rows.astype(int), columns.astype(int)].sum()
+        return float(total) / count * cells * self.grid.resolution
 
     def smooth(self, path: Array) -> Array:
         """Replaces runs of a path with straight lines wherever that costs no more."""
@@ -73,22 +89,29 @@ class Costmap:
         return path
 
     def _shortcut(self, path: Array) -> Array:
-        bends = shapely.get_coordinates(shapely.LineString(path).simplify(1e-6))
-        marks = np.union1d(mileage(bends), np.arange(0, length(bends), BEND_SPACING))
-        points = along(bends, marks)
-        steps = norm(np.diff(points, axis=0)) * (self.at(points[1:]) + self.at(points[:-1])) / 2
+        ways, marks = path[1:] - path[:-1], mileage(path)
+        bends = marks[1:-1][norm(ways[1:] - ways[:-1]) > 1e-6]
+        even = np.arange(0, marks[-1], BEND_SPACING)
+        points = along(path, np.unique(np.concatenate([bends, even, marks[-1:]])))
+        costs, pixels = self.at(points), self._held(points).tolist()
+        steps = (norm(points[1:] - points[:-1]) * (costs[1:] + costs[:-1]) / 2).tolist()
         kept = [0]
         while (first := kept[-1]) < len(points) - 1:
             low, high = first + 1, len(points) - 1
             while low < high:  # bisect for the furthest point that a straight line may reach
                 last = (low + high + 1) // 2
-                straight = self.line_cost(points[[first, last]])
-                if np.isfinite(straight) and straight <= steps[first:last].sum() * 1.002:
+                straight = self._line_cost(pixels[first], pixels[last])
+                if math.isfinite(straight) and straight <= sum(steps[first:last]) * 1.002:
                     low = last
                 else:
                     high = last - 1
             kept.append(low)
         return points[kept]
+
+
+@lru_cache(maxsize=1024)
+def _shares(count: int) -> Array:
+    return np.linspace(0, 1, count)
 
 
 class Search:
@@ -109,12 +132,11 @@ class Search:
         self.totals: Array = np.full(costmap.cost.shape, np.inf, np.float32)
         self.totals[span] = totals * costmap.grid.resolution
 
-    def cells_to(self, cell: Array) -> Array:
-        """The unsmoothed path, one point a cell."""
-        cells = np.array(self._search.traceback(tuple(cell - self._corner))) + self._corner
-        points = self._costmap.grid.centres(*cells.T)
-        return np.vstack([self._start, points[1:] if len(points) > 1 else points])
+    def cells(self, last: Array) -> Array:
+        """The rows and columns on the way to a cell."""
+        return np.array(self._search.traceback(tuple(last - self._corner))) + self._corner
 
     def path_to(self, cell: Array) -> Array:
-        path = self.cells_to(cell)
+        points = self._costmap.grid.centres(*self.cells(cell).T)
+        path = np.vstack([self._start, points[1:] if len(points) > 1 else points])
         return self._costmap.smooth(path) if len(path) > 2 else path

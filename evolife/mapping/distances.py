@@ -17,15 +17,16 @@ def settle(field: Grid, points: Array, guesses: Sequence[Pose]) -> list[Pose]:
     height, width = field.cells.shape
     if not guesses or min(height, width) < 2:
         return list(guesses)
-    cells, beams = field.cells.ravel(), points @ [1, 1j]
+    cells, beams = field.cells.ravel(), (points @ [1, 1j]).astype(np.complex64)
     starts = [field.origin.inverse() @ guess for guess in guesses]
     poses = np.array([(start.x, start.y, start.yaw) for start in starts])
     for tolerance in TOLERANCES:
-        arms = beams * np.exp(1j * poses[:, 2:])
-        x = (arms.real + poses[:, :1]) / field.resolution - 0.5
-        y = (arms.imag + poses[:, 1:2]) / field.resolution - 0.5
+        single = poses.astype(np.float32)  # which halves the time
+        arms = beams * np.exp(1j * single[:, 2:])
+        x = (arms.real + single[:, :1]) / field.resolution - 0.5
+        y = (arms.imag + single[:, 1:2]) / field.resolution - 0.5
         inside = (abs(x - width / 2 + 0.5) < width / 2) & (abs(y - height / 2 + 0.5) < height / 2)
-        x, y = x.clip(0, width - 1.001), y.clip(0, height - 1.001)
+        x, y = x.clip(0, width - 1.01), y.clip(0, height - 1.01)
         corner, x, y = y.astype(int) * width + x.astype(int), x - np.floor(x), y - np.floor(y)
         a, b, c, d = (cells[corner + offset] for offset in (0, 1, width, width + 1))
         low, high = a + (b - a) * x, c + (d - c) * x
@@ -33,7 +34,7 @@ def settle(field: Grid, points: Array, guesses: Sequence[Pose]) -> list[Pose]:
         along_x = ((b - a) * (1 - y) + (d - c) * y) / field.resolution
         along_y = (high - low) / field.resolution
         slopes = np.stack([along_x, along_y, arms.real * along_y - arms.imag * along_x], axis=1)
-        weighted = slopes * (inside / (1 + (gaps / tolerance) ** 2) ** 2)[:, None]
+        weighted = slopes * ((inside / (1 + (gaps / tolerance) ** 2)) ** 2)[:, None]
         curvature = weighted @ slopes.swapaxes(1, 2) + DAMPING * np.eye(3)
         poses -= np.linalg.solve(curvature, weighted @ gaps[..., None])[..., 0]
     return [field.origin @ Pose(*pose) for pose in poses]
@@ -54,7 +55,7 @@ def blocked(field: Grid, starts: Array, ends: Array) -> Array:
     counts = np.minimum(norm(last - first), height + width).astype(int) + 2  # a sample a cell
     beam = np.repeat(np.arange(len(counts)), counts)
     shares = (np.arange(len(beam)) - (counts.cumsum() - counts)[beam]) / (counts - 1)[beam]
-    x, y = (first[beam, axis] + shares * (last - first)[beam, axis] for axis in (0, 1))
+    x, y = (first[:, axis][beam] + shares * (last - first)[:, axis][beam] for axis in (0, 1))
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
     met = field.cells[y[inside].astype(int), x[inside].astype(int)] == 0
     return np.bincount(beam[inside][met], minlength=len(counts)) > 0

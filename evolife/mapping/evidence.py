@@ -10,7 +10,7 @@ from evolife.mapping.scan import Scan, thinned
 
 THINNING = 0.1  # one point a square of this size, so that near walls do not outvote far ones
 SAME_SURFACE = 0.2
-NORMALS = np.exp(1j * np.radians(np.arange(0, 180, 0.5)))
+NORMALS = np.exp(1j * np.radians(np.arange(0, 180, 0.5)))[:, None].view(float)
 
 
 class Evidence:
@@ -44,9 +44,11 @@ class Evidence:
 
 def _longest_wall(points: Array) -> Array:
     """Which points lie on the straight line that holds the most, by a Hough transform."""
-    offsets = np.rint(np.outer(NORMALS.conj(), points @ [1, 1j]).real / THINNING).astype(int)
+    offsets = np.rint(NORMALS @ (points.T / THINNING)).astype(int)
     offsets -= offsets.min()
-    votes = np.array([np.bincount(row, minlength=offsets.max() + 3) for row in offsets])
+    width = offsets.max() + 3
+    cells = offsets + width * np.arange(len(NORMALS))[:, None]
+    votes = np.bincount(cells.ravel(), minlength=width * len(NORMALS)).reshape(-1, width)
     votes = votes + np.roll(votes, 1, axis=1) + np.roll(votes, -1, axis=1)
     normal, offset = np.unravel_index(votes.argmax(), votes.shape)
     return abs(offsets[normal] - offset) <= 1

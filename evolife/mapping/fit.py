@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from evolife.geometry import Pose
+from evolife.mapping.evidence import THINNING
 
 # Each row is (least metres of wall, least agreement, most conflict): less wall must fit better.
 CERTAIN = ((13.0, 0.8, 0.015), (20.0, 0.85, 0.04), (25.0, 0.6, 0.08))
 PLAUSIBLE = ((13.0, 0.8, 0.05), (20.0, 0.6, 0.2))
 MISFIT_RATIO = 2.0  # a rival must leave this many times as much unexplained
+LEAST_LEAD = 0.1
 NOISE = 0.02  # misfit that says nothing
 DOORS = 3.5  # metres of door that may have been shut since the map was saved
 
@@ -44,6 +46,16 @@ class Fit:
         """With its doors shut, a room can look just like another that has none there."""
         explained = self.agreement + self.in_gaps >= best.agreement + best.in_gaps - NOISE / 2
         return explained and self.on_floor * self.wall < DOORS * self.agreement
+
+    def rivals(self, best: "Fit") -> bool:
+        near = self.score > best.score - LEAST_LEAD
+        return near or not best.outdoes(self) or self.lacks_only_doors(best)
+
+    def least_for_a_rival(self, points: int) -> float:
+        """A pose with a smaller share of so many points on walls is not worth judging."""
+        outdone = 1 + NOISE - MISFIT_RATIO * (1 + NOISE - self.score)
+        with_doors = self.score - NOISE / 2 - DOORS / (points * THINNING)
+        return min(self.score - LEAST_LEAD, outdone, with_doors)
 
     def outdoes(self, other: "Fit") -> bool:
         """A ratio asks the same of a tidy map and of a cluttered or outdated one."""

@@ -1,5 +1,6 @@
 """A raster that knows where it lies."""
 
+import cmath
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from evolife.geometry import Array, Pose
+from evolife.geometry import Array, Pose, similar
 
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
 SHUT = 99  # in a saved map only: occupied, but floor that was once free
@@ -45,41 +46,60 @@ class Grid:
 
     def pixels(self, points: Array) -> Array:
         """Fractional (column, row) coordinates, whole at the centres of cells."""
-        return (points - self.origin.xy) @ self._axes - 0.5
+        return similar(points, *self._to_pixels)
 
     @cached_property
-    def _axes(self) -> Array:
-        return self.origin.matrix[:2, :2] / self.resolution
+    def _to_pixels(self) -> tuple[complex, complex]:
+        turn = cmath.rect(1 / self.resolution, -self.origin.yaw)
+        return turn, -complex(self.origin.x, self.origin.y) * turn - (0.5 + 0.5j)
 
     def index(self, points: Array) -> tuple[Array, Array]:
         """The rows and columns of the cells nearest to `points`."""
-        column, row = np.rint(self.pixels(points)).astype(int).T
+        column, row = np.maximum(np.rint(self.pixels(points)), 0).astype(int).T
         height, width = self.cells.shape
-        return np.minimum(np.maximum(row, 0), height - 1), np.minimum(
-            np.maximum(column, 0), width - 1
-        )
+        return np.minimum(row, height - 1), np.minimum(column, width - 1)
 
     def centres(self, rows: Array, columns: Array) -> Array:
-        return self.origin.apply((np.stack([columns, rows], axis=-1) + 0.5) * self.resolution)
+        turn, shift = self._to_pixels
+        return ((columns + 1j * np.asarray(rows) - shift) / turn)[..., None].view(float)
 
     def contains(self, points: Array) -> Array:
-        pixels = np.rint(self.pixels(points))
-        return ((pixels >= 0) & (pixels < self.cells.shape[::-1])).all(axis=-1)
+        return self._find(points)[2]
 
     def at(self, points: Array, outside: float = UNKNOWN) -> Array:
-        return np.where(self.contains(points), self.cells[self.index(points)], outside)
+        rows, columns, inside = self._find(points)
+        return np.where(inside, self.cells[rows * inside, columns * inside], outside)
+
+    def _find(self, points: Array) -> tuple[Array, Array, Array]:
+        """Rows, columns, and whether they are in the grid."""
+        pixels, (height, width) = np.rint(self.pixels(points)).astype(int), self.cells.shape
+        columns, rows = pixels[..., 0], pixels[..., 1]
+        return rows, columns, (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+
+    def ranges_from(self, point: Array) -> Array:
+        """The metres from a point to each cell."""
+        (column, row), (height, width) = self.pixels(point).tolist(), self.cells.shape
+        across, up = (np.arange(n, dtype=np.float32) for n in (width, height))
+        return np.sqrt((across - column) ** 2 + (up[:, None] - row) ** 2) * self.resolution
 
     def fill(self, convex: Array, value: int) -> None:
         cv2.fillConvexPoly(self.cells, np.rint(self.pixels(convex)).astype(np.int32), value)
 
     def span(self, points: Array, margin: float = 0.0) -> tuple[slice, slice]:
         """The rows and columns around `points`."""
-        rows, columns = self.index(np.atleast_2d(points))
+        rows, columns = self.index(points)
+        if np.ndim(points) == 1:
+            return self.about(np.array([rows, columns]), margin)
         pad = math.ceil(margin / self.resolution)
         return (
             slice(max(rows.min() - pad, 0), rows.max() + pad + 1),
             slice(max(columns.min() - pad, 0), columns.max() + pad + 1),
         )
+
+    def about(self, cell: Array, margin: float) -> tuple[slice, slice]:
+        """The rows and columns around one cell."""
+        (row, column), pad = cell.tolist(), math.ceil(margin / self.resolution)
+        return np.s_[max(row - pad, 0) : row + pad + 1, max(column - pad, 0) : column + pad + 1]
 
     def part(self, span: tuple[slice, slice]) -> "Grid":
         """A window that shares this grid's cells."""
@@ -88,10 +108,11 @@ class Grid:
 
     def onto(self, other: "Grid", fill: float = UNKNOWN) -> Array:
         """This grid's values, laid out as `other`'s cells are."""
-        zero, across, up = self.pixels(other.centres(np.array([0, 0, 1]), np.array([0, 1, 0])))
+        turn = self._to_pixels[0] / other._to_pixels[0]
+        shift = self._to_pixels[1] - other._to_pixels[1] * turn
         return cv2.warpAffine(
             self.cells,
-            np.column_stack([across - zero, up - zero, zero]),
+            np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]]),
             other.cells.shape[::-1],
             flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
             borderValue=fill,
@@ -111,6 +132,10 @@ class Grid:
         top = newer.onto(both)
         return both.holding(np.where(top == UNKNOWN, self.onto(both), top)).trimmed()
 
+    def coarser(self, side: int, cells: Array) -> "Grid":
+        """With one of `cells` for each block of `side` by `side` of this grid's."""
+        return Grid(cells, self.resolution * side, self.origin)
+
     def trimmed(self, margin: float = 0.5) -> "Grid":
         """Without the unknown border."""
         left, top, width, height = cv2.boundingRect((self.cells != UNKNOWN).view(np.uint8))
@@ -120,8 +145,8 @@ class Grid:
 
 def trinary(grid: Grid) -> Grid:
     """From the percentages of an OccupancyGrid."""
-    kinds = np.select([grid.cells < 0, grid.cells >= OCCUPIED_FROM], [UNKNOWN, OCCUPIED], FREE)
-    return grid.holding(kinds.astype(np.int8))
+    occupied, unknown = grid.cells >= OCCUPIED_FROM, grid.cells < 0
+    return grid.holding(occupied * np.int8(OCCUPIED) + unknown * np.int8(UNKNOWN))
 
 
 def distance_from(mask: Array, resolution: float = RESOLUTION) -> Array:
@@ -133,6 +158,13 @@ def distance_from(mask: Array, resolution: float = RESOLUTION) -> Array:
 def dilate(mask: Array, cells: int = 1) -> Array:
     kernel = np.ones((2 * cells + 1, 2 * cells + 1), np.uint8)
     return cv2.dilate(mask.view(np.uint8), kernel).view(bool)
+
+
+def averaged(cells: Array, side: int) -> Array:
+    """The mean of each block of `side` by `side` cells."""
+    rows, columns = cells.shape
+    whole = cv2.copyMakeBorder(cells, 0, -rows % side, 0, -columns % side, cv2.BORDER_REPLICATE)
+    return cv2.resize(whole, None, fx=1 / side, fy=1 / side, interpolation=cv2.INTER_AREA)
 
 
 def regions(mask: Array, connectivity: int = 4) -> Array:

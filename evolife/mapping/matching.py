@@ -20,7 +20,6 @@ ON_WALL = 0.12
 IN_FRONT = 0.4
 BORDER = 0.5
 WIDEST_DOOR = 1.3
-LEAST_LEAD = 0.1
 PLAIN_WALLS, LEAST_DETAIL = 2, 2.0  # so many metres must agree besides so many straight walls
 
 
@@ -69,8 +68,13 @@ class Matcher:
         on_floor = ~agrees & (self._ground.at(walls) == FREE)
         return bool(agrees.mean() > 0.5 and on_floor.mean() <= CERTAIN[0][2])
 
-    def search(self, evidence: Evidence, within: Array | None = None) -> list[Fit]:
-        """The best few fits anywhere in the map, or with the robot in the mask `within`."""
+    def search(
+        self, evidence: Evidence, within: Array | None = None, best: Fit | None = None
+    ) -> list[Fit]:
+        """The best few fits anywhere in the map, or with the robot in the mask `within`.
+
+        Those that cannot rival the best, which may be one in another map, are left out.
+        """
         local, robot = evidence.points - evidence.robot, Pose.at(-evidence.robot)
         mask = None if within is None else within[self._span]
         sample = local[:: 1 + len(local) // SAMPLE]
@@ -79,10 +83,18 @@ class Matcher:
         def allowed(pose: Pose) -> bool:
             return mask is None or bool(self._known.holding(mask).at(pose.xy, False))
 
-        fits = [self.judge(evidence, pose @ robot) for pose in poses if allowed(pose)]
+        def on_walls(pose: Pose) -> float:
+            return float((self._distance.at(pose.apply(local), np.inf) <= self._on_wall).mean())
+
+        shares, fits = {pose: on_walls(pose) for pose in poses if allowed(pose)}, list[Fit]()
+        for pose in sorted(shares, key=lambda pose: -shares[pose]):
+            if best and shares[pose] < best.least_for_a_rival(len(local)):
+                break
+            fits.append(self.judge(evidence, pose @ robot))
+            best = max(fits[-1], best or fits[-1], key=_score)
         if fits:  # a step along a corridor is no peak of the search, but is a rival
-            best = max(fits, key=lambda fit: fit.score).transform @ robot.inverse()
-            aside = slide(self._distance, best.apply(sample), 1.1 * APART[0]) @ best
+            own = max(fits, key=_score).transform @ robot.inverse()
+            aside = slide(self._distance, own.apply(sample), 1.1 * APART[0]) @ own
             fits += [self.judge(evidence, aside @ robot)] if allowed(aside) else []
         return fits
 
@@ -118,15 +130,14 @@ def locate(
     if len(evidence.points) * THINNING < PLAUSIBLE[0][0]:
         return None
     masks, robot = within or {}, Pose.at(evidence.robot)
-    fits = [(key, fit) for key in maps for fit in maps[key].search(evidence, masks.get(key))]
+    fits: list[tuple[int, Fit]] = []
+    for key, matcher in maps.items():
+        so_far = max((fit for _, fit in fits), key=_score, default=None)
+        fits += [(key, fit) for fit in matcher.search(evidence, masks.get(key), so_far)]
     if not any(fit.meets(PLAUSIBLE) for _, fit in fits):
         return None
     top_key, top = max(fits, key=lambda found: found[1].score)
-    close = [
-        (k, f)
-        for k, f in fits
-        if f.score > top.score - LEAST_LEAD or not top.outdoes(f) or f.lacks_only_doors(top)
-    ]
+    close = [(key, fit) for key, fit in fits if fit.rivals(top)]
     if not (plausible := [(key, fit) for key, fit in close if fit.meets(PLAUSIBLE)]):
         return None
     # One floor may have been saved twice, in parts. The larger part then stands for both.
@@ -149,7 +160,11 @@ def _beyond_chance(evidence: Evidence, matcher: Matcher, fit: Fit) -> bool:
     if detail.wall < LEAST_DETAIL:  # every building has bare corners and corridors
         return False
     # The scans' mirror image is in no map, so it shows how well such a place can fit.
-    return all(fit.outdoes(decoy) for decoy in matcher.search(evidence.mirrored()))
+    return all(fit.outdoes(decoy) for decoy in matcher.search(evidence.mirrored(), best=fit))
+
+
+def _score(fit: Fit) -> float:
+    return fit.score
 
 
 def _apart(one: Pose, other: Pose) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import cast, get_args
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from evolife.errors import Failure
 from evolife.geometry import Pose
@@ -18,6 +18,8 @@ RECALLED = [kind for kind in KINDS if kind != "glass"]  # panes are for routes a
 NOTABLE = [kind for kind in RECALLED if kind not in ("action", "cleared")]
 SAME_SPOT = 2.0  # directions that were given further away are hard to use
 MOST_EXAMINED = 100
+OF_KIND = select(EventRow).filter_by(site_id=bindparam("site"), kind=bindparam("kind"))
+LATEST = OF_KIND.order_by(EventRow.id.desc()).limit(bindparam("limit"))
 
 
 def as_event(site: Site, row: EventRow) -> Event:
@@ -44,8 +46,7 @@ def latest(site: Site, kinds: Sequence[EventKind], limit: int) -> list[EventRow]
     """The oldest first."""
     rows: list[EventRow] = []
     for kind in kinds:  # one at a time, so that each comes straight off the index
-        query = select(EventRow).filter_by(site_id=site.id, kind=kind).order_by(EventRow.id.desc())
-        rows += site.session.scalars(query.limit(limit))
+        rows += site.session.scalars(LATEST, {"site": site.id, "kind": kind, "limit": limit})
     return sorted(rows, key=lambda row: row.id)[-limit:]
 
 

@@ -34,9 +34,8 @@ class KeepOut:
             elif session.scalar(select(ZoneRow.id).filter_by(private=False).limit(1)) is None:
                 on_mask(zones.mask([]))  # Nav2 warns for as long as it has none
 
-    def announce(self) -> None:
-        with self.site(write=False) as site:
-            outlines = zones.outlines(site)
+    def announce(self, site: Site) -> None:
+        outlines = zones.outlines(self._ruling(site))
         if self._where.match or self._where.recognition.fixed:
             self._recognised = outlines
         else:
@@ -50,7 +49,10 @@ class KeepOut:
 
     @contextmanager
     def site(self, write: bool) -> Iterator[Site]:
+        with self._where.site(write) as site:
+            yield self._ruling(site)
+
+    def _ruling(self, site: Site) -> Site:
         """With a fixed site Nav2 drives by AMCL's word, whatever we make of the scans."""
         fixed = self._where.recognition.fixed
-        with self._where.site(write) as site:
-            yield Site(site.session, fixed, site.now) if fixed else site
+        return Site(site.session, fixed, site.now) if fixed else site

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Set
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,9 +11,7 @@ import numpy as np
 from evolife.geometry import Array
 
 MODEL_FILE, TOKENIZER_FILE = "onnx/model_quantized.onnx", "tokenizer.json"
-RELATED = (
-    0.6  # the cosine of "lift" and "elevator" is just over this, and of "chair" and "sofa" under
-)
+RELATED = 0.6  # a cosine: "lift" and "elevator" are just over it, and "chair" and "sofa" under
 SYNONYM = 0.8
 MOST_RELATED = 3
 DIGIT = re.compile(r"\d")
@@ -31,20 +29,25 @@ class Meaning:
         self._session = onnxruntime.InferenceSession(_file(model, MODEL_FILE), options)
         self._tokenizer = Tokenizer.from_file(_file(model, TOKENIZER_FILE))
         self._tokenizer.no_padding()
-        self._known: dict[str, Array] = {}
+        self._met: set[str] = set()
+        self._names: list[str] = []
+        self._vectors = np.zeros((0, len(self._embed(""))), np.float32)
 
-    def learn(self, names: Collection[str]) -> None:
-        self._known.update({name: self._embed(name) for name in names if name not in self._known})
+    def learn(self, names: Set[str]) -> None:
+        """Numbers are left out, since room 625 is nothing like room 626."""
+        if new := [name for name in names - self._met if not DIGIT.search(name)]:
+            self._vectors = np.vstack([self._vectors, *map(self._embed, new)])
+            self._names += new
+        self._met |= names
 
-    def related(self, query: str, names: Collection[str]) -> list[tuple[float, str]]:
-        """The nearest few names, with their cosines. Room 625 is nothing like room 626."""
-        names = [name for name in names if not DIGIT.search(name)]
-        if not names or DIGIT.search(query):
+    def related(self, query: str, names: Set[str]) -> list[tuple[float, str]]:
+        """The nearest few names, with their cosines."""
+        if DIGIT.search(query):
             return []
         self.learn(names)
-        cosines = np.array([self._known[name] for name in names]) @ self._embed(query)
-        nearest = sorted(zip(cosines.tolist(), names, strict=True), reverse=True)[:MOST_RELATED]
-        return [(cosine, name) for cosine, name in nearest if cosine >= RELATED]
+        cosines = self._vectors @ self._embed(query)
+        near = ((float(cosines[n]), self._names[n]) for n in np.flatnonzero(cosines >= RELATED))
+        return sorted((pair for pair in near if pair[1] in names), reverse=True)[:MOST_RELATED]
 
     def _embed(self, text: str) -> Array:
         ids = np.array([self._tokenizer.encode(text.encode(errors="replace").decode()).ids])

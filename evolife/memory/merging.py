@@ -9,7 +9,7 @@ from evolife.memory import facts, things, zones
 from evolife.memory.pictures import drop_showing
 from evolife.memory.places import SAME_PLACE, sign_text
 from evolife.memory.schema import LOCATED, EventRow, FactRow, PlaceRow, SceneRow, SiteRow, ThingRow
-from evolife.memory.site import Site, around
+from evolife.memory.site import Site
 from evolife.words import same_name
 
 
@@ -27,7 +27,8 @@ def absorb(site: Site, provisional: Site, transform: Pose) -> None:
     """Of two rows for one thing, the provisional one stays, since a planner may hold its id."""
     shift(provisional, transform)
     for thing in provisional.rows(ThingRow):
-        nearby = site.rows(ThingRow, *around(ThingRow, thing.body.centre, things.HALF_LENGTH))
+        around, labels = (thing.body.centre, things.HALF_LENGTH), [thing.detected_as]
+        nearby = site.near(things.OF_KINDS, *around, labels=labels)
         for twin in things.same_things(nearby, thing.detected_as, thing.body):
             things.merge(site, twin, into=thing)
         site.session.flush()

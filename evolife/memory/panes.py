@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 
 from evolife.geometry import Pose
 from evolife.mapping import glass
@@ -14,6 +14,7 @@ from evolife.memory.schema import EventRow
 from evolife.memory.site import Site
 
 RECENT_SCANS = 6
+POSES = events.OF_KIND.with_only_columns(EventRow.id, EventRow.x, EventRow.y, EventRow.yaw)
 
 
 class Panes:
@@ -25,10 +26,8 @@ class Panes:
         self._checked: set[int] = set()
 
     def update(self, site: Site, scan: Scan, odom: Pose) -> None:
-        columns = select(EventRow.id, EventRow.x, EventRow.y, EventRow.yaw)
-        rows = site.session.execute(columns.filter_by(site_id=site.id, kind="glass"))
-        to_map = site.to_map
-        saved = {key: to_map @ Pose(*pose) for key, *pose in rows}
+        rows = site.session.execute(POSES, {"site": site.id, "kind": "glass"})
+        saved = {key: site.to_map @ Pose(*pose) for key, *pose in rows}
         near = {key: p for key, p in saved.items() if p.distance_to(scan.origin) < 2 * glass.REACH}
         for key, pane in list(near.items()):
             if glass.is_gone(pane, scan) or self._is_copy(key, near):

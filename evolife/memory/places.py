@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from sqlalchemy import select
+from sqlalchemy.orm import lazyload
 
 from evolife.geometry import Pose
 from evolife.memory.records import START, Exchange, Place
 from evolife.memory.schema import ExchangeRow, PlaceRow, ThingRow, ViewRow
-from evolife.memory.site import Site, around
+from evolife.memory.site import Site, nearby
 from evolife.memory.terms import terms
 from evolife.perception.objects import Sighting
 from evolife.words import same_name
@@ -21,6 +22,8 @@ HALF_LIFE_DAYS = 3650
 RENAMED = "Its door sign reads: "
 # Leaves out those that name an object which has gone missing.
 USABLE = ~select(ThingRow.id).where(ThingRow.missing, ThingRow.id == PlaceRow.thing_id).exists()
+NAMED = nearby(PlaceRow, PlaceRow.label != START)
+SIGNED = nearby(PlaceRow, PlaceRow.sign_pixels > 0).options(lazyload(PlaceRow.dialogue))
 
 
 def as_place(site: Site, row: PlaceRow) -> Place:
@@ -77,8 +80,7 @@ def read_sign(site: Site, sign: Sighting, view: bytes) -> bool:
     if not (pose := pose_named_by(sign)):
         return False
     pixels = sign.box.area
-    nearby = around(PlaceRow, (site.to_site @ pose).xy, SAME_PLACE)
-    read = site.rows(PlaceRow, PlaceRow.sign_pixels > 0, *nearby)
+    read = site.near(SIGNED, (site.to_site @ pose).xy, SAME_PLACE)
     row = next((r for r in read if same_name(sign_text(r), sign.text)), None)
     if new := row is None:
         row = site.add(PlaceRow(views=[], dialogue=[], sign_pixels=0))
@@ -103,15 +105,14 @@ def give_name(row: PlaceRow, label: str) -> None:
 def bind(site: Site, exchange: Exchange, pose: Pose) -> None:
     """Binds an exchange to the nearest place, if it was held within earshot of one."""
     here = site.to_site @ pose
-    rows = site.rows(PlaceRow, PlaceRow.label != START, *around(PlaceRow, here.xy, EARSHOT))
+    rows = site.near(NAMED, here.xy, EARSHOT)
     if rows:
         _attach(site, min(rows, key=lambda row: here.distance_to(row.pose.xy)), exchange)
 
 
 def visit(site: Site, pose: Pose) -> None:
     """A place that the robot has come to again is as fresh as one that was just named."""
-    nearby = around(PlaceRow, (site.to_site @ pose).xy, SAME_PLACE / 2)
-    for row in site.rows(PlaceRow, PlaceRow.label != START, *nearby):
+    for row in site.near(NAMED, (site.to_site @ pose).xy, SAME_PLACE / 2):
         row.seen_at = site.now
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from evolife.memory import zones
 from evolife.memory.database import Database
 from evolife.memory.schema import ZoneRow
+from evolife.memory.site import Site
 from evolife.memory.whereabouts import Whereabouts
 from evolife.perception.veil import Veil
 
@@ -23,16 +24,12 @@ class Privacy:
             )
         on_veil(self.veil)
 
-    def announce(self) -> None:
-        where = self._where
-        with where.site(write=False) as site:
-            outlines = zones.outlines(site, private=True)
-            others = select(ZoneRow.id).where(ZoneRow.private, ZoneRow.site_id != site.id)
-            unplaced = (
-                where.match is None and not self.somewhere_new and site.session.scalar(others)
-            )
+    def announce(self, site: Site) -> None:
+        where, private = self._where, [row for row in zones.everywhere(site) if row.private]
+        outlines = [site.to_map.apply(row.outline) for row in private if row.site_id == site.id]
+        unplaced = where.match is None and not self.somewhere_new and len(private) > len(outlines)
         self.somewhere_new &= where.match is None
-        veil = Veil(outlines, bool(unplaced or (outlines and where.recognition.doubtful)))
+        veil = Veil(outlines, unplaced or bool(outlines and where.recognition.doubtful))
         if veil.everything != self.veil.everything or zones.differ(outlines, self.veil.outlines):
             self.veil = veil
             self._on_veil(veil)

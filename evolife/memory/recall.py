@@ -1,10 +1,11 @@
 """Retrieval: filter by structure, rank by text, and then look for what means the same."""
 
+import json
 import math
 from collections.abc import Sequence
 from typing import get_args
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, func, select
 
 from evolife.errors import Failure
 from evolife.geometry import Pose
@@ -19,6 +20,10 @@ from evolife.words import relevance, same_kind, same_name, without_owner
 MOST_RANKED = 200
 LONGEST_QUERY, LARGEST_LIMIT = 500, 1000
 OUTDATED = 0.3  # what is left of the certainty of a sighting that newer evidence contradicts
+LABELS = [  # each in one value, since a row apiece is slow
+    select(func.json_group_array(kind.label.distinct())).filter_by(site_id=bindparam("site"))
+    for kind in (PlaceRow, ThingRow)
+]
 
 
 def recall(site: Site, query: Query, robot: Pose, meaning: Meaning | None) -> Recollection:
@@ -39,8 +44,8 @@ def news(site: Site, since: float) -> Recollection:
 
 
 def names(site: Site) -> set[str]:
-    queries = (select(k.label).filter_by(site_id=site.id).distinct() for k in (PlaceRow, ThingRow))
-    return {name for query in queries for name in site.session.scalars(query)} - {START}
+    found = (site.session.scalar(query, {"site": site.id}) for query in LABELS)
+    return {name for listed in found for name in json.loads(listed)} - {START}
 
 
 def known_elsewhere(site: Site, text: str) -> bool:
@@ -61,8 +66,9 @@ class _Retrieval:
         if len(query.text) > LONGEST_QUERY or not 0 < query.limit <= LARGEST_LIMIT:
             limits = f"{LONGEST_QUERY} characters, and from 1 to {LARGEST_LIMIT} results"
             raise Failure("invalid", f"A query may have {limits}.")
-        self._site, self._query, self._robot = site, query, (site.to_site @ robot).xy
+        self._site, self._query, self._robot = site, query, (site.to_site @ robot).xy.tolist()
         self._texts = [query.text.strip()]
+        self._found: dict[tuple[type, str], list] = {}
         self._rooms = [row.id for row in places.named(site, query.room)] if query.room else []
         if query.room and not self._rooms:
             raise Failure("not_found", "No place here has that name. Leave the room out.")
@@ -112,8 +118,11 @@ class _Retrieval:
         found: list[E] = []
         for text in self._texts:
             if len(found) < limit:
-                since = self._query.since
-                found += self._site.search(kind, text, limit, *conditions, since=since, **filters)
+                if (kind, text) not in self._found:
+                    self._found[kind, text] = self._site.search(
+                        kind, text, limit, *conditions, since=self._query.since, **filters
+                    )
+                found += self._found[kind, text]
         return list(dict.fromkeys(found))[:limit]
 
     def _spatial(self) -> tuple[list[PlaceRow], list[ThingRow]]:
@@ -122,7 +131,7 @@ class _Retrieval:
         spots = [row for row in spots if row.id in self._rooms or not self._rooms]
         spots.sort(key=lambda row: (-self._score(row.label), -row.seen_at))
         most *= self._query.store in ("all", "objects", "facts")
-        return spots, self._search(ThingRow, most, ~ThingRow.missing, room_id=self._rooms)
+        return spots, self._search(ThingRow, most, things.PRESENT, room_id=self._rooms)
 
     def _told(self) -> list[FactRow]:
         rows = self._search(

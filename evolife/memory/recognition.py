@@ -19,6 +19,7 @@ SEARCH_EVERY = (1.0, 8.0)  # metres: often just after waking, and seldom in a bu
 CLEARLY_BETTER = 0.02
 SUSPECT_CONFLICT, DOUBTFUL_CONFLICT = 0.1, 0.3
 LOST_AFTER = 3.0  # metres driven while the scans contradict the saved map
+PROBATION = 60.0  # metres after a find, within which losing it means that it was wrong
 UPROOTED = 0.25  # the share of two scans in a row that contradict each other
 
 
@@ -40,6 +41,8 @@ class Recognition:
         self._matchers: dict[int, Matcher] = {}
         self._within: dict[int, Array] = {}
         self._ruled_out: set[int] = set()
+        self.was_mistaken = False  # about the match that it last gave up
+        self._driven = self._found_at = 0.0
         self._restart()
 
     def update(self, scan: Scan, odom: Pose) -> None:
@@ -74,18 +77,20 @@ class Recognition:
     def rule_out(self, sites: set[int]) -> None:
         """Searches afresh, in all but these."""
         scans, self._ruled_out = list(self._scans), sites
-        self._restart()
+        self._restart(disproved=bool(self.match and self.match.site_id in sites))
         self._scans.extend(scans)
         if scans and self._matchers:
             self._search()
 
-    def _restart(self) -> None:
+    def _restart(self, disproved: bool = False) -> None:
+        if self.match:
+            self.was_mistaken = disproved and self._driven - self._found_at < PROBATION
         self._guess = self.match if self.fixed is None else Match(self.fixed, Pose())
         self.match, self.doubtful = None, False
         self._matchers = {k: m for k, m in self._saved_maps().items() if k not in self._ruled_out}
         self._within = {}
         self._scans.clear()
-        self._driven = self._trusted_at = self._next_search = 0.0
+        self._driven = self._trusted_at = self._found_at = self._next_search = 0.0
         self._searched_points = 0
 
     def _search(self) -> None:
@@ -105,7 +110,7 @@ class Recognition:
         self._searched_points = len(evidence.points)
         if found := locate(evidence, self._matchers, self._within):
             self.match = Match(found[0], found[1].transform, next(self._finds))
-            self._trusted_at = self._driven
+            self._trusted_at = self._found_at = self._driven
 
     def _holds(self, guess: Match) -> bool:
         fit = self._matchers[guess.site_id].judge(Evidence([self._scans[-1]]), guess.to_site)
@@ -116,7 +121,7 @@ class Recognition:
         self.doubtful = fit.conflict > DOUBTFUL_CONFLICT
         carried = fit.conflict > SUSPECT_CONFLICT and _contradict(last, scan)
         if carried or (self.doubtful and self._driven - self._trusted_at > LOST_AFTER):
-            self._restart()
+            self._restart(disproved=not carried)
         elif not self.doubtful:
             self._trusted_at = self._driven
             if fit.transform != match.to_site:

@@ -7,7 +7,7 @@ from evolife.geometry import Pose, wrap
 from evolife.memory import likeness
 from evolife.memory.records import Scene
 from evolife.memory.schema import EmbeddingRow, SceneRow, SnapshotRow, ThingRow
-from evolife.memory.site import DAY, Site, around
+from evolife.memory.site import DAY, Site, nearby
 from evolife.memory.terms import terms
 from evolife.perception.service import Keyframe
 
@@ -15,6 +15,7 @@ SAME_SPOT, SAME_WAY = 1.5, math.radians(60)
 FRESH_FOR = DAY / 2
 HALF_LIFE_DAYS = 5
 MOST_NAMED = 6
+NEARBY = nearby(SceneRow)
 
 
 def as_scene(site: Site, row: SceneRow, cosine: float = 0.0) -> Scene:
@@ -24,7 +25,7 @@ def as_scene(site: Site, row: SceneRow, cosine: float = 0.0) -> Scene:
 
 def showing(site: Site, thing: ThingRow) -> list[SceneRow]:
     """Of the latest day on which it was seen, the nearest first."""
-    rows = site.search(SceneRow, thing.detected_as, 200, SceneRow.seen_at > thing.seen_at - DAY)
+    rows = site.search(SceneRow, thing.detected_as, 200, since=thing.seen_at - DAY)
     rows = [row for row in rows if thing.id in (row.thing_ids or [])]
     return sorted(rows, key=lambda row: abs(math.hypot(row.x - thing.x, row.y - thing.y) - 1.5))
 
@@ -45,7 +46,7 @@ def consider(
     here, shown = site.to_site @ pose, {thing.id for thing in things}
     alike = [
         row
-        for row in site.rows(SceneRow, *around(SceneRow, here.xy, SAME_SPOT))
+        for row in site.near(NEARBY, here.xy, SAME_SPOT)
         if abs(wrap(row.yaw - here.yaw)) < SAME_WAY and row.thing_ids is not None
     ]
     fresh = [row for row in alike if row.seen_at > site.now - FRESH_FOR]

@@ -105,7 +105,7 @@ class MemoryService(SkillStore):
             kept = bool(picture) and scenes.consider(site, keyframe, rows, read)
             self._pictures.spend(site.session, len(picture) * (kept + len(read)))
             if any(new_places) or self._save_is_due(frame):
-                self._where.save_map(site, frame.pose)
+                self._where.save_map(site, frame.pose, in_passing=not any(new_places))
                 self._saved = frame
             self._bar(site, scan)
         self._announce_zones()
@@ -149,6 +149,8 @@ class MemoryService(SkillStore):
                 places.bind(site, Exchange(event.detail, event.outcome), event.pose)
             if event.kind == "action" and self._where.match:
                 places.visit(site, event.pose)
+            if event.kind == "task":
+                self._where.save_map(site, event.pose)
             if event.kind == "blocked":
                 self._bar(site)
 
@@ -234,8 +236,9 @@ class MemoryService(SkillStore):
         self._database.close()
 
     def _announce_zones(self) -> None:
-        self._zones.announce()
-        self._privacy.announce()
+        with self._where.site(write=False) as site:
+            self._zones.announce(site)
+            self._privacy.announce(site)
 
     def _save_is_due(self, frame: Frame) -> bool:
         last = self._saved

@@ -1,6 +1,7 @@
 """Door signs as evidence. The floors of a building often differ in nothing else."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 
 from evolife.geometry import Array, norm
 from evolife.memory.places import SAME_PLACE, pose_named_by
@@ -24,15 +25,23 @@ class Signs:
                 self._today[sign.text] = pose.xy
 
     def dispute(self, match: Match) -> bool:
-        """Whether more of today's signs differ from those saved at their spots than agree."""
+        """Whether today's signs differ from the saved ones by at least one more than agree."""
+        return sum(self._votes(match)) <= -1
+
+    def confirm(self, match: Match) -> bool:
+        return sum(self._votes(match)) >= 1
+
+    def _votes(self, match: Match) -> Iterator[float]:
         if match.site_id not in self._saved:
             self._saved[match.site_id] = self._load(match.site_id)
-        balance = 0
         for text, point in self._today.items():
             spot = match.to_site.apply(point)
             saved = [(old, norm(at - spot)) for old, at in self._saved[match.site_id]]
-            if any(gap < SAME_PLACE and same_name(old, text) for old, gap in saved):
-                balance += 1
-            elif any(gap < SAME_SPOT for _, gap in saved):
-                balance -= 1
-        return balance < 0
+            namesakes = [gap for old, gap in saved if same_name(old, text)]
+            nearest = min((gap for _, gap in saved), default=math.inf)
+            if min(namesakes, default=math.inf) < SAME_PLACE:
+                yield 1
+            elif nearest < SAME_SPOT:
+                yield -1
+            elif namesakes or nearest < SAME_PLACE:  # signs do repeat, and doors do adjoin
+                yield -0.5

@@ -1,10 +1,12 @@
 """One site's entries during one transaction, as seen from today's map frame."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, column, select, table
+from sqlalchemy import ColumnElement, Select, bindparam, column, select, table
 from sqlalchemy.orm import Session
 
 from evolife.errors import Failure
@@ -17,6 +19,8 @@ DAY = 86400.0
 LEAST_CERTAINTY = 0.15
 E = TypeVar("E", bound=Entry)
 Condition = ColumnElement[bool]
+IS_ROOM = PlaceRow.thing_id.is_(None) & (PlaceRow.label != START)  # it names floor, not an object
+LABEL = select(PlaceRow.label).filter_by(id=bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Site:
     to_site: Pose = Pose()
     woke_at: float = 0.0
 
-    @property
+    @cached_property
     def to_map(self) -> Pose:
         return self.to_site.inverse()
 
@@ -40,6 +44,13 @@ class Site:
         """The oldest first."""
         query = select(kind).where(kind.site_id == self.id, *conditions)
         return sorted(self.session.scalars(query), key=lambda row: row.id)
+
+    def near(self, query: Select, point: Array, reach: float, **values: Any) -> list[Any]:
+        """Those that a query from `nearby` finds in a square of the site's frame, oldest first."""
+        x, y = map(float, point[:2])
+        square = {"left": x - reach, "right": x + reach, "low": y - reach, "high": y + reach}
+        rows = self.session.scalars(query, {"site": self.id, **square, **values})
+        return sorted(rows, key=lambda row: row.id)
 
     def row(self, kind: type[E], key: int) -> E:
         row = self.session.get(kind, key)
@@ -62,17 +73,14 @@ class Site:
 
         bm25 would read every match, so its time would grow with the robot's life.
         """
-        name = f"{kind.__tablename__}_text"
-        index = table(name, column("rowid"), column(name))
-        query = select(kind).join(index, index.c.rowid == kind.id).where(*conditions)
+        values: dict[str, Any] = {"since": since or -math.inf, "first": 0, "limit": limit or -1}
         if since:
             earliest = select(kind.id).where(kind.site_id == self.id, kind.seen_at >= since)
             if not self.session.scalar(earliest.limit(1)):
                 return []
-            query = query.where(kind.seen_at + 0 >= since)  # the sum keeps SQLite on the FTS index
             if kind.noun in ("scene", "event"):  # these never change, so their ids are in order
-                first = self.session.scalar(earliest.order_by(kind.seen_at, kind.id).limit(1))
-                query = query.where(index.c.rowid >= first)
+                ordered = earliest.order_by(kind.seen_at, kind.id)
+                values["first"] = self.session.scalar(ordered.limit(1))
         scope = " AND ".join(
             f"{field}:({' OR '.join(map(str, values))})"
             for field, values in {"site_id": [self.id], **filters}.items()
@@ -81,18 +89,15 @@ class Site:
         found: dict[int, E] = {}
         for match in [f"{scope} AND terms:({e})" for e in expressions(text)] if text else [scope]:
             if limit is None or len(found) < limit:
-                matching = query.where(index.c[name].match(match)).order_by(index.c.rowid.desc())
-                found.update({row.id: row for row in self.session.scalars(matching.limit(limit))})
+                rows = self.session.scalars(_matching(kind, conditions), values | {"match": match})
+                found.update({row.id: row for row in rows})
         return list(found.values())[:limit]
 
-    def rooms(self, *conditions: Condition) -> list[PlaceRow]:
-        """The places that name a part of the floor, and not an object."""
-        return self.rows(
-            PlaceRow, PlaceRow.thing_id.is_(None), PlaceRow.label != START, *conditions
-        )
+    def rooms(self) -> list[PlaceRow]:
+        return self.rows(PlaceRow, IS_ROOM)
 
     def in_room(self, room_id: int | None) -> str:
-        label = room_id and self.session.scalar(select(PlaceRow.label).filter_by(id=room_id))
+        label = room_id and self.session.scalar(LABEL, {"id": room_id})
         return f"in {label}" if label else ""
 
     def certainty(self, seen_at: float, half_life_days: float) -> float:
@@ -100,7 +105,22 @@ class Site:
         return LEAST_CERTAINTY + (1 - LEAST_CERTAINTY) * left
 
 
-def around(kind: Any, point: Array, reach: float) -> tuple[Condition, Condition]:
-    """The conditions for a square about a point of the site's frame."""
-    x, y = map(float, point[:2])
-    return kind.x.between(x - reach, x + reach), kind.y.between(y - reach, y + reach)
+def nearby(kind: Any, *conditions: Condition) -> Select:
+    """A query for `Site.near`. Build it once: that takes longer than running it."""
+    across = kind.x.between(bindparam("left"), bindparam("right"))
+    up = kind.y.between(bindparam("low"), bindparam("high"))
+    return select(kind).where(kind.site_id == bindparam("site"), across, up, *conditions)
+
+
+@lru_cache
+def _matching(kind: type[Entry], conditions: tuple[Condition, ...]) -> Select:
+    name = f"{kind.__tablename__}_text"
+    index = table(name, column("rowid"), column(name))
+    return (
+        select(kind)
+        .join(index, index.c.rowid == kind.id)
+        .where(index.c[name].match(bindparam("match")), index.c.rowid >= bindparam("first"))
+        .where(kind.seen_at + 0 >= bindparam("since"), *conditions)  # the sum keeps SQLite on FTS
+        .order_by(index.c.rowid.desc())
+        .limit(bindparam("limit"))
+    )

@@ -1,7 +1,8 @@
 """The words that entries are indexed under, and searched by."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from evolife.words import LEAD_IN, OWNERS, QUALIFIERS, joined, stems
@@ -19,7 +20,8 @@ def terms(names: Iterable[str], *prose: str) -> str:
     return " ".join(dict.fromkeys(found))
 
 
-def expressions(text: str) -> list[str]:
+@lru_cache  # each store is searched for the same text
+def expressions(text: str) -> Sequence[str]:
     """FTS5 queries: for entries with all the telling words of `text`, and then with any."""
     said = _split(text)
     telling = ([word for word in said if word not in FILLER] or said)[:MOST_SOUGHT]

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, func, update
 
 from evolife.geometry import Pose
 from evolife.memory import events
 from evolife.memory.records import Event, Thing
 from evolife.memory.schema import FactRow, PlaceRow, ThingRow
-from evolife.memory.site import Site, around
+from evolife.memory.site import Site, nearby
 from evolife.memory.terms import terms
 from evolife.perception.frame import Frame
 from evolife.perception.objects import CLEAR_SIGHT, Body, Sighting, is_door, seen_empty
@@ -20,13 +20,12 @@ HALF_LENGTH = 4.0  # of the longest object that is kept whole
 SAME_OCCASION = 3600.0  # two that are seen within this time on one day are two, not one that moved
 HALF_LIFE_DAYS = {True: 5, False: 365}  # by whether it is portable
 RESTS_WITHIN = 0.12
-SUPPORTS = select(ThingRow).where(  # built once, since it is run for every thing that is recalled
-    ThingRow.site_id == bindparam("site"),
-    ThingRow.x.between(bindparam("x") - 1.5, bindparam("x") + 1.5),
-    func.abs(ThingRow.y - bindparam("y")) < 1.5,
+PRESENT = ~ThingRow.missing
+PRESENT_NEARBY = nearby(ThingRow, PRESENT)
+OF_KINDS = nearby(ThingRow, ThingRow.detected_as.in_(bindparam("labels", expanding=True)))
+SUPPORTS = PRESENT_NEARBY.where(
     func.abs(ThingRow.shape["top"].as_float() - bindparam("level")) < RESTS_WITHIN,
     ThingRow.shape["bottom"].as_float() + RESTS_WITHIN < bindparam("level"),
-    ~ThingRow.missing,
 )
 
 
@@ -40,9 +39,9 @@ def certainty(site: Site, row: ThingRow) -> float:
 
 def where(site: Site, row: ThingRow) -> str:
     """Its relations: what it rests on, and the room that it is in."""
-    at = {"site": site.id, "x": row.x, "y": row.y, "level": row.shape["bottom"]}
-    under = site.session.scalars(SUPPORTS, at).all() if at["level"] > RESTS_WITHIN else []
-    on = [f"on {t.label}" for t in under if t.body.distance_from(Pose(row.x, row.y)) < 0.1]
+    at, level = Pose(row.x, row.y), row.shape["bottom"]
+    under = site.near(SUPPORTS, at.xy, 1.5, level=level) if level > RESTS_WITHIN else []
+    on = [f"on {t.label}" for t in under if t.body.distance_from(at) < 0.1]
     return ", ".join(filter(None, [*on[:1], site.in_room(row.room_id)]))
 
 
@@ -52,9 +51,8 @@ def note(site: Site, sightings: Sequence[Sighting]) -> list[ThingRow]:
         return []
     bodies = [sighting.body.moved(site.to_site) for sighting in sightings]
     centres = np.array([body.centre for body in bodies])
-    nearby = around(ThingRow, centres[0], float(abs(centres - centres[0]).max()) + HALF_LENGTH)
-    labels = {sighting.label for sighting in sightings}
-    known = site.rows(ThingRow, ThingRow.detected_as.in_(labels), *nearby)
+    reach = float(abs(centres - centres[0]).max()) + HALF_LENGTH
+    known = site.near(OF_KINDS, centres[0], reach, labels=[one.label for one in sightings])
     rows = []
     for sighting, body in zip(sightings, bodies, strict=True):
         parts = same_things(known, sighting.label, body)
@@ -116,10 +114,10 @@ class Absences:
         for key in detected:
             self._empty.pop(key, None)
         ahead = (site.to_site @ frame.pose @ Pose(CLEAR_SIGHT / 2)).xy
-        nearby = around(ThingRow, ahead, 0.7 * CLEAR_SIGHT)
-        to_map = site.to_map
-        for row in site.rows(ThingRow, ~ThingRow.missing, ThingRow.id.not_in(detected), *nearby):
-            if not is_door(row.label) and seen_empty(frame, row.body.moved(to_map)):
+        for row in site.near(PRESENT_NEARBY, ahead, 0.7 * CLEAR_SIGHT):
+            if row.id in detected or is_door(row.label):
+                continue
+            if seen_empty(frame, row.body.moved(site.to_map)):
                 self._empty[row.id] += 1
                 if self._empty[row.id] == FRAMES_TO_MISS:
                     del self._empty[row.id]

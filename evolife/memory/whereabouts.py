@@ -15,6 +15,7 @@ from evolife.memory.barriers import barriers
 from evolife.memory.database import Database
 from evolife.memory.merging import absorb, shift
 from evolife.memory.places import sign_text
+from evolife.memory.probation import Probation
 from evolife.memory.recognition import Match, Recognition
 from evolife.memory.rooms import assign_rooms
 from evolife.memory.schema import PlaceRow, SiteRow, ThingRow
@@ -26,6 +27,7 @@ from evolife.perception.objects import Sighting
 from evolife.ports import Sensors
 
 DOORWAY = np.array([[-0.2, -0.4], [0.2, -0.4], [0.2, 0.4], [-0.2, 0.4]])
+CELLS_A_SAVE = 500_000
 OnMatch = Callable[[Grid | None, Pose], None]
 
 
@@ -43,8 +45,10 @@ class Whereabouts:
         self._on_match, self._woke_at = on_match, clock()
         self.match: Match | None = None
         self._provisional: int | None = None
+        self._probation: Probation | None = None
         self._odom_at_first = Pose()
         self._anchors = Anchors()
+        self._cells_due = 0
         self._kept: KeptMap | None = None  # None while the site's map is simply SLAM's
         self._slam_is_whole = True  # False once the robot has been lost, which SLAM may not know
         self._fixed_site = fixed_site
@@ -65,6 +69,8 @@ class Whereabouts:
             self._signs.read(signs)
             self._heed(self._signs)
         self.follow()
+        if self._probation and self.match and self._signs and self._signs.confirm(self.match):
+            self._probation = None
         if self.match is None and self._slam_is_whole:
             self._anchors.add(self._clock(), scan)
         elif not self.recognition.doubtful:
@@ -85,21 +91,27 @@ class Whereabouts:
         with self._database.transaction(write) as session:
             yield Site(session, match.site_id, self._clock(), match.to_site, self._woke_at)
 
-    def save_map(self, site: Site, robot: Pose) -> None:
+    def save_map(self, site: Site, robot: Pose, in_passing: bool = False) -> None:
+        """In passing a large map is written less often, so that it costs no more a metre."""
+        grid = self._kept.grid if self._kept else self._sensors.map()
+        self._cells_due += CELLS_A_SAVE
+        if not in_passing or self._cells_due >= grid.cells.size:
+            self._cells_due = 0
+            self._write_map(site, grid)
+        assign_rooms(site, grid, (site.to_site @ robot).xy)
+
+    def _write_map(self, site: Site, grid: Grid) -> None:
         row = site.session.get_one(SiteRow, site.id)
         row.seen_at = site.now
         site.session.flush()
         if self._kept is None:
-            row.draw(grid := self._sensors.map())
+            row.draw(grid)
             for correction, since, until in self._anchors.follow(grid):
                 shift(site, correction, since, until)
             site.session.flush()
-        else:
-            grid = self._kept.grid
-            if self._kept.changed:
-                row.draw(grid)
-                self._kept.changed = False
-        assign_rooms(site, grid, (site.to_site @ robot).xy)
+        elif self._kept.changed:
+            row.draw(grid)
+            self._kept.changed = False
 
     def follow(self) -> None:
         """Moves to the site that was just recognised, refitted or lost."""
@@ -107,10 +119,7 @@ class Whereabouts:
         if match is before:
             return
         if before and (match is None or match.found != before.found):
-            with self.site() as site:
-                self.save_map(site, Pose())
-            self.match, self._kept, self._slam_is_whole = None, None, False
-            self._on_match(None, Pose())
+            self._leave()
         if match is None:
             return
         with self._database.transaction() as session:
@@ -130,8 +139,22 @@ class Whereabouts:
             self._disputed = disputed
             self.recognition.rule_out({one.site_id for one in disputed})
 
+    def _leave(self) -> None:
+        with self.site() as site:
+            if self._probation and self.recognition.was_mistaken and not self._fixed_site:
+                grid, name = self._sensors.map(), name_by_date(site.now)
+                new = Site(site.session, add_site(site.session, name, grid, site.now), site.now)
+                self._probation.evict(site, new)
+            else:
+                self.save_map(site, Pose())
+                new, self._probation, self._slam_is_whole = None, None, False
+        self.match, self._kept, self._provisional = None, None, new.id if new else None
+        self._on_match(None, Pose())
+
     def _enter(self, site: Site) -> KeptMap:
         row = site.session.get_one(SiteRow, site.id)
+        self._probation = self._probation or Probation(site.session)
+        self._probation.enter(row)
         kept = KeptMap(row.drawn)
         if self._provisional:
             provisional, transform = Site(site.session, self._provisional, site.now), site.to_site
@@ -148,6 +171,7 @@ class Whereabouts:
         now, self._odom_at_first = self._clock(), self._sensors.odom()
         grid = self._kept.grid if self._kept else self._sensors.map()
         with self._database.transaction() as session:
+            self._probation = Probation(session)
             site_id = add_site(session, name_by_date(now), grid, now)
         self._provisional = site_id
         return site_id

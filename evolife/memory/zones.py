@@ -16,11 +16,16 @@ from evolife.words import name_key
 
 MOST_CORNERS, FURTHEST_APART = 1000, 300.0  # metres, between any two corners in one site
 NOTABLE_SHIFT = 0.03
+ALL = select(ZoneRow).order_by(ZoneRow.id)
 
 
 def rows(site: Site) -> list[ZoneRow]:
-    query = select(ZoneRow).filter_by(site_id=site.id).order_by(ZoneRow.id)
-    return list(site.session.scalars(query))
+    return [row for row in everywhere(site) if row.site_id == site.id]
+
+
+def everywhere(site: Site) -> Sequence[ZoneRow]:
+    """Those of the other sites too."""
+    return site.session.scalars(ALL).all()
 
 
 def as_zone(site: Site, row: ZoneRow) -> Zone:

@@ -12,10 +12,9 @@ LOW, TALL = 80, 40
 WALL_HEIGHTS = (1.5, 1.9)  # over most furniture, and under the top of a doorway
 LOWEST_OBSTACLE = 0.08  # anything lower is taken for the floor and its noise
 ANKLE = 0.15  # a cell is free when the camera sees past this height above it
-SAMPLED_COLUMNS = 160
 
 
-def coverage(frame: Frame, robot_height: float) -> Grid:
+def coverage(frame: Frame, thinned: Frame, robot_height: float) -> Grid:
     height, width = frame.depth.shape
     corners = frame.unproject(
         np.array([0, width, 0, width]), np.array([0, 0, height, height]), np.full(4, MAX_DEPTH)
@@ -23,15 +22,12 @@ def coverage(frame: Frame, robot_height: float) -> Grid:
     grid = Grid.around(np.vstack([corners[:, :2], frame.pose.xy]))
     grid.cells[_seen_past(frame, grid)] = FREE
 
-    sampled = np.zeros(frame.depth.shape, bool)
-    stride = max(1, width // SAMPLED_COLUMNS)
-    sampled[::stride, ::stride] = True
-    points = frame.points(sampled)
-    solid = points[(points[:, 2] > LOWEST_OBSTACLE) & (points[:, 2] < robot_height)]
-    grid.cells[grid.index(solid[:, :2])] = LOW
-    tall = points[(points[:, 2] > WALL_HEIGHTS[0]) & (points[:, 2] < WALL_HEIGHTS[1])]
-    walls = np.zeros(grid.cells.shape, bool)
-    walls[grid.index(tall[:, :2])] = True
+    x, y, z = thinned.cloud
+    rows, columns = grid.index(np.column_stack([x, y]))
+    solid = (z > LOWEST_OBSTACLE) & (z < robot_height)
+    grid.cells[rows[solid], columns[solid]] = LOW
+    tall, walls = (z > WALL_HEIGHTS[0]) & (z < WALL_HEIGHTS[1]), np.zeros(grid.cells.shape, bool)
+    walls[rows[tall], columns[tall]] = True
     grid.cells[walls & (grid.cells == LOW)] = OCCUPIED
     grid.cells[walls & (grid.cells == UNKNOWN)] = TALL
     return grid

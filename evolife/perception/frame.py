@@ -1,6 +1,7 @@
 """An RGB-D frame, and the geometry between its pixels and the map."""
 
 from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -60,6 +61,20 @@ class Frame:
         rgb, depth = (image[::step, ::step].copy() for image in (self.rgb, self.depth))
         lens = Lens(*(value / step for value in astuple(self.lens)))
         return replace(self, rgb=rgb, depth=depth, lens=lens)
+
+    @cached_property
+    def cloud(self) -> tuple[Array, ...]:
+        """The x, y and z in the map of every pixel that has a usable depth."""
+        (height, width), lens = self.depth.shape, self.lens
+        right, down = (
+            (np.arange(width) - lens.cx) / lens.fx,
+            (np.arange(height) - lens.cy) / lens.fy,
+        )
+        usable = (self.depth > 0) & (self.depth <= MAX_DEPTH)
+        return tuple(
+            ((a * right + (b * down + c)[:, None]) * self.depth)[usable] + shift
+            for a, b, c, shift in self.camera[:3]
+        )
 
     def points(self, mask: Array, at_most: int = 10**9) -> Array:
         """The map positions of the pixels in `mask` that have a usable depth."""

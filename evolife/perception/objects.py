@@ -198,10 +198,10 @@ def seen_empty(frame: Frame, body: Body) -> bool:
 
 
 def _points_in(frame: Frame, body: Body, margin: float) -> int:
-    points = frame.points(np.ones(frame.depth.shape, bool))
+    x, y, z = frame.cloud
     # The lowest slice is left out: it holds the floor or the table that the object stood on.
-    points = points[(points[:, 2] > body.bottom + SLACK / 2) & (points[:, 2] < body.top + SLACK)]
-    return int(shapely.contains_xy(body.footprint.buffer(margin), *points[:, :2].T).sum())
+    level = (z > body.bottom + SLACK / 2) & (z < body.top + SLACK)
+    return int(shapely.contains_xy(body.footprint.buffer(margin), x[level], y[level]).sum())
 
 
 def _hull(points: Array) -> Array:

@@ -131,12 +131,12 @@ class PerceptionService:
         frame.check()
         spotted, veil = self._detector.spot(frame, passing), self._veil()
         frame, sightings = veil.over(frame), [one for one in spotted or [] if not veil.hides(one)]
-        seen = coverage(frame, self._robot.height)
+        thinned = frame.thinned(KEYFRAME_COLUMNS)
+        seen = coverage(frame, thinned, self._robot.height)
         self._last_keyframe = frame.pose
         self._half_view = math.atan(frame.rgb.shape[1] / 2 / frame.lens.fx)
         picture = b"" if veil.everything else jpeg.encode(frame.rgb)
         studied = picture and spotted is not None
         embedding = self._detector.embed(frame.rgb) if studied else Embedding()
-        thinned = frame.thinned(KEYFRAME_COLUMNS)
         self._on_keyframe(Keyframe(thinned, sightings, seen, picture, embedding))
         return frame, sightings

@@ -133,7 +133,7 @@ class Driver:
         line = np.array([start, goal])
         if costmap.line_cost(line) <= 1.1 * norm(goal - start):
             return line
-        gaps = norm(grid.centres(*np.indices(grid.cells.shape)) - goal)
+        gaps = grid.ranges_from(goal)
         gaps[~costmap.reachable(start)] = np.inf
         if gaps.min() > PLANNER_TOLERANCE:
             return None

@@ -112,10 +112,11 @@ class Simulator:
     def correct_slam(self, jump: Pose) -> None:
         """Moves the map and the robot on it, as a loop closure does around the robot."""
         self._to_map, self._odom = jump @ self._to_map, jump @ self._odom
-        moved = self._grid.moved(jump)
-        layout = Grid.around(moved.corners)
-        self._grid = layout.holding(moved.onto(layout))
-        self._doors_moved()
+        self._adopt(self._grid.moved(jump))
+
+    def load_map(self, grid: Grid) -> None:
+        """SLAM carries on from a map in the world frame."""
+        self._adopt(grid.moved(self._to_map))
 
     def take_track(self) -> Array:
         """The true path since the last call, in the world frame."""
@@ -164,6 +165,11 @@ class Simulator:
     def _look(self) -> tuple[Array, Array, list[Detection]]:
         self._view = self._view or self._optics.capture(self.true_pose, self._labelled)
         return self._view
+
+    def _adopt(self, grid: Grid) -> None:
+        layout = Grid.around(grid.corners)
+        self._grid = layout.holding(grid.onto(layout))
+        self._doors_moved()
 
     def _doors_moved(self) -> None:
         self._optics.set_doors([doorway in self.shut for doorway in self.plan.doorways])

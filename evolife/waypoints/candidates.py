@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import cached_property
+from itertools import chain, islice
 
 import numpy as np
 
-from evolife.geometry import Array, Pose, along, length, norm, wrap
+from evolife.geometry import Array, Pose, along, densify, length, norm, wrap
 from evolife.mapping.costmap import LAST_RESORT, Costmap, Search
 from evolife.mapping.grid import FREE, dilate, regions
 from evolife.waypoints.doorways import NEAREST, Doorways
@@ -21,6 +22,7 @@ LEAST_ANGLE = math.radians(20)
 SMALLEST_UNSEEN = 0.25  # square metres
 UNSEEN_WINDOW = 5.0
 STROLLS = (4.5, 2.0)
+COARSER = 2  # cells a side
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +35,32 @@ class Candidate:
     def point(self) -> Array:
         return self.route[-1]
 
-    @property
+    @cached_property
+    def on_floor(self) -> Array:
+        """Close points along its route, in three dimensions."""
+        points = densify(self.route, 0.1)
+        return np.column_stack([points, np.zeros(len(points))])
+
+    @cached_property
     def distance(self) -> float:
         return length(self.route)
 
 
-def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[Candidate]:
-    known = np.where(snapshot.grid.cells == FREE, snapshot.costmap.cost, np.inf)
-    search = Search(Costmap(snapshot.grid, known), pose.xy)
-    doorways = Doorways(snapshot, search, trail)
+def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[Candidate] | None:
+    """None if the nearest unseen floor may lie beyond the snapshot's reach."""
+    search, snapshot = _search_known_floor(snapshot, pose), snapshot.thinned(COARSER)
+    search.totals[snapshot.costmap.cost >= LAST_RESORT] = np.inf  # no spot to stop at
     frontiers = list(_frontiers(snapshot, search, snapshot.looked))
+    if (
+        min((search.totals[tuple(cell)] for cell, _ in frontiers), default=math.inf)
+        > snapshot.reach
+    ):
+        return None
     # Small things and things that have moved are missed from afar, so then go round again.
     frontiers = frontiers or list(_frontiers(snapshot, search, snapshot.looked_closely_at >= since))
     frontiers.sort(key=lambda frontier: search.totals[tuple(frontier[0])] - worth(frontier[1]))
 
-    chosen: list[Candidate] = []
+    doorways, chosen = Doorways(snapshot, search, trail), list[Candidate]()
     for cell, unseen in chain(frontiers, _strolls(snapshot, search)):
         if len(chosen) == MOST_CANDIDATES:
             break
@@ -63,6 +76,14 @@ def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[
         elif len(chosen) < MOST_EXPLORATIONS if exploring else _new_direction(point, chosen, pose):
             chosen.append(Candidate(search.path_to(cell), unseen, stop is not None))
     return sorted(chosen, key=lambda candidate: -pose.bearing_to(candidate.point))
+
+
+def _search_known_floor(snapshot: Snapshot, pose: Pose) -> Search:
+    """Only the fine cells can tell whether the robot fits through a gap."""
+    grid, cost = snapshot.grid, snapshot.costmap.cost.copy()
+    cost[grid.cells != FREE] = np.inf
+    cost[~Costmap(grid, cost).reachable(pose.xy)] = np.inf
+    return Search(Costmap(grid, cost).coarser(COARSER), pose.xy)
 
 
 def worth(unseen: float) -> float:
@@ -81,14 +102,10 @@ def _frontiers(snapshot: Snapshot, search: Search, looked: Array) -> Iterator[tu
     cells = np.argwhere(edge)
     # The middle of an opening shows more than its edge.
     cells = cells[np.argsort(search.totals[edge] - 2 * np.minimum(snapshot.clearance[edge], 1))]
-    for _ in range(MOST_FRONTIERS):
-        if not len(cells):
-            return
-        point = grid.centres(*cells[0])
-        part = parts[grid.span(point, grid.resolution)].max()
-        beyond = parts[grid.span(point, UNSEEN_WINDOW / 2)] == part
-        yield cells[0], float(beyond.sum() * grid.resolution**2)
-        cells = cells[norm(cells - cells[0]) * grid.resolution > FRONTIER_SPACING]
+    for cell in islice(_spaced(cells, FRONTIER_SPACING / grid.resolution), MOST_FRONTIERS):
+        part = parts[grid.about(cell, grid.resolution)].max()
+        beyond = parts[grid.about(cell, UNSEEN_WINDOW / 2)] == part
+        yield cell, np.count_nonzero(beyond) * grid.resolution**2
 
 
 def _strolls(snapshot: Snapshot, search: Search) -> Iterator[tuple[Array, float]]:
@@ -96,9 +113,14 @@ def _strolls(snapshot: Snapshot, search: Search) -> Iterator[tuple[Array, float]
     for distance in STROLLS:
         ring = np.abs(search.totals - distance) < snapshot.grid.resolution
         cells = np.argwhere(ring)[np.argsort(-snapshot.clearance[ring], kind="stable")]
-        while len(cells):
-            yield cells[0], 0.0
-            cells = cells[norm(cells - cells[0]) * snapshot.grid.resolution > 1.5 * SPACING]
+        yield from ((one, 0.0) for one in _spaced(cells, 1.5 * SPACING / snapshot.grid.resolution))
+
+
+def _spaced(cells: Array, apart: float) -> Iterator[Array]:
+    """Each that is not near an earlier one."""
+    while len(cells):
+        yield cells[0]
+        cells = cells[norm(cells - cells[0]) > apart]
 
 
 def _unseen_around(snapshot: Snapshot, point: Array) -> float:
@@ -111,6 +133,6 @@ def _unseen_around(snapshot: Snapshot, point: Array) -> float:
 
 def _new_direction(point: Array, chosen: list[Candidate], pose: Pose) -> bool:
     """Whether the others' routes, when they are as far out, lie well to one side of `point`."""
-    others = [along(candidate.route, pose.distance_to(point)) for candidate in chosen]
+    others = (along(candidate.route, pose.distance_to(point)) for candidate in chosen)
     bearing = pose.bearing_to(point)
     return all(abs(wrap(pose.bearing_to(other) - bearing)) >= LEAST_ANGLE for other in others)

@@ -5,7 +5,7 @@ import numpy as np
 
 from evolife.geometry import Array
 from evolife.mapping.costmap import Search
-from evolife.mapping.grid import regions
+from evolife.mapping.grid import Grid, regions
 from evolife.waypoints.working_map import Snapshot
 
 ROOMY = 0.6  # with this much clearance a cell is in a room or a corridor, not in a doorway
@@ -17,17 +17,18 @@ class Doorways:
         self._snapshot, self._search = snapshot, search
         spaces = regions(snapshot.clearance > ROOMY)
         is_new = np.arange(spaces.max() + 1) > 0
-        is_new[_widened(spaces)[snapshot.grid.index(trail)]] = False
+        grid = snapshot.grid
+        is_new[grid.holding(_widened(spaces, grid)).at(trail, 0)] = False
         self._new = is_new[spaces]
-        self._entered = _widened(self._new)
+        self._entered = _widened(self._new, grid)
 
     def first_stop(self, cell: Array) -> Array | None:
         """The cell just past the doorway, which shows both the space and the door's sign."""
-        grid, path = self._snapshot.grid, self._search.cells_to(cell)
-        inside = np.flatnonzero(self._entered[grid.index(path)])
+        grid, path = self._snapshot.grid, self._search.cells(cell)
+        inside = np.flatnonzero(self._entered[tuple(path.T)])
         if not len(inside):
             return None
-        span = grid.span(path[inside[0]], 1.0)
+        span = grid.about(path[inside[0]], 1.0)
         totals = self._search.totals[span]
         usable = self._new[span] & np.isfinite(totals) & (totals > NEAREST)
         if not usable.any():
@@ -37,6 +38,6 @@ class Doorways:
         return np.array([span[0].start + row, span[1].start + column])
 
 
-def _widened(spaces: Array) -> Array:
+def _widened(spaces: Array, grid: Grid) -> Array:
     """Spaces stretched towards their walls, where routes run."""
-    return cv2.dilate(spaces.astype(np.uint16), np.ones((11, 11), np.uint8))
+    return cv2.dilate(spaces.astype(np.uint16), None, iterations=round(ROOMY / 2 / grid.resolution))

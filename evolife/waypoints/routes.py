@@ -9,6 +9,7 @@ from evolife.errors import Failure
 from evolife.geometry import Array, Pose, densify, heading, length, mileage, norm
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.grid import UNKNOWN, dilate
+from evolife.mapping.paths import quickly
 from evolife.perception.frame import MAX_DEPTH
 from evolife.waypoints.goals import Goal, arrival_cells
 from evolife.waypoints.working_map import Snapshot
@@ -55,7 +56,7 @@ class Router:
             return _cut(snapshot.costmap, path, pose, goal)  # nothing new has been seen of its end
         ends = arrival_cells(snapshot, costmap.reachable(pose.xy), goal)
         if path is None or not dilate(ends)[costmap.grid.index(path[-1])]:
-            path = costmap.cheapest(pose.xy, ends)
+            path = quickly(costmap, pose.xy, ends)
             if path is None:
                 raise Failure("unreachable", "The map shows no way there.")
             self._goal, self._path = goal, densify(path, SPACING)

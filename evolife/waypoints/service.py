@@ -10,6 +10,7 @@ import numpy as np
 from evolife.config import RobotConfig
 from evolife.geometry import Array, Pose
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from evolife.perception.frame import MAX_DEPTH
 from evolife.perception.service import Keyframe
 from evolife.ports import Sensors
 from evolife.waypoints.candidates import Candidate, propose
@@ -18,6 +19,7 @@ from evolife.waypoints.routes import Route, Router
 from evolife.waypoints.working_map import Snapshot, WorkingMap
 
 TRAIL_POINTS = 2000
+REACHES = (10.0, 30.0, math.inf)  # metres, so that a decision costs no more on a larger floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +74,12 @@ class WaypointsService:
         self._map.keep_out = mask if (mask.cells == OCCUPIED).any() else None
 
     def candidates(self, since: float) -> list[Candidate]:
-        snapshot, pose = self._now()
-        return propose(snapshot, pose, np.array([*self._trail, pose.xy]), since)
+        for reach in REACHES:
+            snapshot, pose = self._now(reach)
+            found = propose(snapshot, pose, np.array([*self._trail, pose.xy]), since)
+            if found is not None:
+                break
+        return found or []
 
     def route(self, goal: Goal) -> Route:
         route = self._router.route(*self._now(), goal)
@@ -81,7 +87,7 @@ class WaypointsService:
         return route
 
     def room_to_move(self, distance: float) -> float:
-        snapshot, pose = self._now()
+        snapshot, pose = self._now(abs(distance) + MAX_DEPTH)
         steps = np.linspace(0, distance, math.ceil(abs(distance) / 0.025) + 1)
         points = pose.apply(np.outer(steps, [1, 0]))
         clear = np.isfinite(snapshot.costmap.at(points)) & (snapshot.grid.at(points) == FREE)
@@ -96,6 +102,6 @@ class WaypointsService:
         trail = np.array([*self._trail, pose.xy])
         return Overview(snapshot.grid.trimmed(), looked, trail, self._route, pose)
 
-    def _now(self) -> tuple[Snapshot, Pose]:
+    def _now(self, reach: float = math.inf) -> tuple[Snapshot, Pose]:
         today, scan, pose = self._sensors.map(), self._sensors.scan(), self._sensors.pose()
-        return self._map.snapshot(today, scan, pose.xy), pose
+        return self._map.snapshot(today, scan, pose.xy, reach), pose

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evolife.geometry import Array, Pose, densify, norm
+from evolife.geometry import Array, Pose, densify
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.grid import FREE, OCCUPIED, SHUT, UNKNOWN, Grid, dilate, distance_from
 from evolife.mapping.scan import Scan
@@ -33,6 +33,17 @@ class Snapshot:
     walls: Array  # what the camera saw to be tall
     looked: Array
     looked_closely_at: Array
+    reach: float  # it holds the floor this near to the robot, and all of it if that is infinite
+
+    def thinned(self, step: int) -> "Snapshot":
+        """With every so many cells."""
+        layers = (self.clearance, self.openable, self.barred, self.walls, self.looked)
+        cells, cost, *rest = (
+            layer[::step, ::step].copy()
+            for layer in (self.grid.cells, self.costmap.cost, *layers, self.looked_closely_at)
+        )
+        grid = self.grid.coarser(step, cells)
+        return Snapshot(grid, Costmap(grid, cost), *rest, reach=self.reach)  # type: ignore[misc]
 
 
 class WorkingMap:
@@ -65,7 +76,7 @@ class WorkingMap:
         span = layout.span(np.vstack([keyframe.seen.corners, robot]), BLIND_SPOT)
         window = layout.part(span)
         seen = keyframe.seen.onto(window)
-        ranges = norm(window.centres(*np.indices(seen.shape)) - robot)
+        ranges = window.ranges_from(robot)
         looked = (seen != UNKNOWN) | (ranges < BLIND_SPOT)
         for layer, kind in ((self._depth, LOW), (self._walls, TALL)):
             layer[span][seen == FREE] = 0
@@ -85,18 +96,21 @@ class WorkingMap:
         layout = self._cover(point[None])
         self._depth[layout.span(point, layout.resolution)] = 1
 
-    def snapshot(self, today: Grid, scan: Scan, robot: Array) -> Snapshot:
-        layout = self._cover(np.vstack([today.corners, robot]))
+    def snapshot(self, today: Grid, scan: Scan, robot: Array, reach: float) -> Snapshot:
+        whole = self._cover(np.vstack([today.corners, robot]))
+        span = np.s_[0:, 0:] if math.isinf(reach) else whole.span(robot, reach)
+        layout, depth, was_open = whole.part(span), self._depth[span], self._was_open[span]
+        reach = math.inf if layout.cells.shape == whole.cells.shape else reach
         grid = layout.holding(today.onto(layout))
         scan.draw(grid)  # a map is slow to show a door that has just moved, or never does
         # Depth keeps only what the lidar misses, since the lidar is far quicker to clear a cell.
-        self._depth[dilate(grid.cells == OCCUPIED)] = 0
-        self._depth[layout.span(robot, self._radius / 2)] = 0  # or a wrong mark would trap it
-        forbidden = self._depth.view(bool)
+        depth[dilate(grid.cells == OCCUPIED)] = 0
+        depth[layout.span(robot, self._radius / 2)] = 0  # or a wrong mark would trap it
+        forbidden = depth.view(bool)
         grid.cells[forbidden] = OCCUPIED
         nearby = grid.span(robot, MAX_DEPTH)
-        self._was_open[nearby][self._roomy(grid.cells[nearby])] = 1
-        barred = self._bar(grid)
+        was_open[nearby][self._roomy(grid.cells[nearby])] = 1
+        barred = self._bar(grid, was_open)
         if self._remembered is not None:
             np.copyto(grid.cells, self._remembered.onto(layout), where=grid.cells == UNKNOWN)
         self._glaze(grid, scan, barred)
@@ -107,21 +121,21 @@ class WorkingMap:
             grid.cells[zones] = OCCUPIED
             forbidden = forbidden | dilate(zones, math.ceil(self._radius / layout.resolution) + 1)
         costmap, clearance = Costmap.inflate(grid, self._radius, robot)
-        openable = self._was_open.view(bool) & ~forbidden
-        walls, looked = self._walls.view(bool), self._looked.view(bool)
-        layers = (openable, barred, walls, looked, self._looked_closely_at)
-        return Snapshot(grid, costmap, clearance, *layers)
+        openable = was_open.view(bool) & ~forbidden
+        walls, looked = self._walls[span].view(bool), self._looked[span].view(bool)
+        layers = (openable, barred, walls, looked, self._looked_closely_at[span])
+        return Snapshot(grid, costmap, clearance, *layers, reach)
 
-    def _bar(self, grid: Grid) -> Array:
+    def _bar(self, grid: Grid, was_open: Array) -> Array:
         """Shuts each remembered barrier, unless it has been seen today."""
         barred = np.zeros(grid.cells.shape, bool)
-        for barrier in self.barriers:
+        for barrier in (one for one in self.barriers if grid.contains(one.xy)):
             barred[grid.span(barrier.xy, BARRIER_WIDTH / 2)] = True
             across = barrier.apply(np.array([[0, -0.5], [0, 0.5]]) * BARRIER_WIDTH)
             leaf = grid.index(densify(across, grid.resolution / 2))
             grid.cells[leaf] = np.where(grid.cells[leaf] == UNKNOWN, OCCUPIED, grid.cells[leaf])
             way = barrier.apply(np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]]) * (0.5, 0.05))
-            grid.holding(self._was_open).fill(way, 1)
+            grid.holding(was_open).fill(way, 1)
         return barred
 
     def _glaze(self, grid: Grid, scan: Scan, barred: Array) -> None:

@@ -8,7 +8,6 @@ import json
 import re
 from dataclasses import dataclass
 
-from evolife import jpeg
 from evolife.agent.llm.dialects import Dialect, Said
 from evolife.agent.pictures import Picture
 from evolife.agent.results import Brief, Result
@@ -115,9 +114,7 @@ class Transcript:
 
     def _shown(self) -> list[Message]:
         """Servers reject or ignore a picture in a tool message."""
-        return [
-            user_says(f"{one.title}:", jpeg.encode(one.image)) for one in self._latest_pictures()
-        ]
+        return [user_says(f"{one.title}:", one.encoded) for one in self._latest_pictures()]
 
     def _earlier(self) -> str:
         stages = f" You submitted {self._stages} of the task's stages in them." * bool(self._stages)

@@ -1,5 +1,6 @@
 """Office floors drawn from a seed: bands of rooms, corridors between them, and passages across."""
 
+import math
 import random
 from collections.abc import Iterator
 
@@ -9,18 +10,23 @@ from evolife.sim.world import Door, Room, Start, World
 SHARED_ROOMS = ("Kitchen", "Library", "Print Room", "Meeting Room", "Store", "Lounge", "Workshop")
 
 
-def office_floor(seed: str) -> World:
+def office_floor(seed: str, scale: float = 1.0) -> World:
+    """With `scale` times the area that the seed gives by itself."""
     rng = random.Random(seed)
     width, corridor = rng.uniform(34, 46), rng.uniform(1.9, 2.6)
     depths = [rng.uniform(4, 5.5), rng.uniform(5, 7), rng.uniform(4, 5.5)]
+    usual = sum(depths) + 2 * corridor
+    while (height := sum(depths) + (len(depths) - 1) * corridor) < usual * math.sqrt(scale):
+        depths.insert(-1, rng.uniform(5, 7))
+    width *= scale * (usual / height)
     names = _names(rng)
-    rooms = [Room(name="Corridor", box=(0, 0, width, sum(depths) + 2 * corridor))]
+    rooms = [Room(name="Corridor", box=(0, 0, width, height))]
     bottom = 0.0
     for band, depth in enumerate(depths):
-        top = bottom + depth
-        spans = divide(width, rng, passage=corridor if band == 1 else 0)
+        top, kind = bottom + depth, (band > 0) + (band == len(depths) - 1)  # first, inner or last
+        spans = divide(width, rng, passage=corridor if kind == 1 else 0)
         for left, right in spans:
-            wall = (top, rng.choice((bottom, top)), bottom)[band]
+            wall = (top, rng.choice((bottom, top)), bottom)[kind]
             door = Door(
                 at=(rng.uniform(left + 0.8, right - 0.8), wall), width=rng.uniform(0.9, 1.2)
             )

@@ -3,7 +3,6 @@
 import random
 import string
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import accumulate, islice
@@ -13,6 +12,7 @@ import numpy as np
 from sqlalchemy import insert
 
 from evolife.bench.scoring import Record
+from evolife.bench.speed.timing import Disagreement, row, timed
 from evolife.config import Config
 from evolife.errors import InputError
 from evolife.geometry import Pose
@@ -48,18 +48,14 @@ def time_recall(scenes: int, seed: int) -> list[Record]:
     ours, scan = _time(scenes, seed, meaning)
     tenth, _ = _time(scenes // 10, seed, meaning)
     size = {"scenes": scenes, "events": 10 * scenes}
-    rows = (
-        ("recall", "a scan of the same tables", scan),
-        ("recall-10x", "our own time on a tenth of the data", tenth),
-    )
     return [
-        {"name": name, "ours_ms": ours, "baseline": baseline, "baseline_ms": ms} | size
-        for name, baseline, ms in rows
+        row("recall", ours, "a scan of the same tables", scan, percentile=95) | size,
+        row("recall-10x", ours, "our own time on a tenth of the data", tenth, percentile=95) | size,
     ]
 
 
-def _time(scenes: int, seed: int, meaning: Meaning) -> tuple[float, float]:
-    """The 95th percentiles of recall and of the scan, in milliseconds."""
+def _time(scenes: int, seed: int, meaning: Meaning) -> tuple[list[float], list[float]]:
+    """The milliseconds of each recall, and of each scan."""
     rng = random.Random(seed)
     labels = [*COMMON, *(_made_up(rng) for _ in range(LABELS))]
     kinds = (COMMON[:5], labels[-LABELS // 2 :], list(SYNONYMS), [_made_up(rng) for _ in range(99)])
@@ -69,7 +65,7 @@ def _time(scenes: int, seed: int, meaning: Meaning) -> tuple[float, float]:
         closing(Database(Path(folder, "memory.db"), "robot")) as database,
     ):
         site_id = _fill(database, labels, scenes, rng)
-        meaning.learn(labels)
+        meaning.learn(set(labels))
 
         def ours(text: str) -> list[int]:
             with database.transaction(write=False) as session:
@@ -90,17 +86,17 @@ def _time(scenes: int, seed: int, meaning: Meaning) -> tuple[float, float]:
         (our_ms, our_ids), (scan_ms, scan_ids) = _timed(ours, queries), _timed(scan, queries)
     for text, mine, theirs in zip(queries, our_ids, scan_ids, strict=True):
         if theirs and not set(mine) & set(theirs):
-            raise AssertionError(f"recall and the scan disagree about {text}")
+            raise Disagreement(f"Recall and the scan disagree about {text}.")
     return our_ms, scan_ms
 
 
-def _timed(search: Callable[[str], list[int]], queries: Sequence[str]) -> tuple[float, list]:
-    times, answers = [], []
+def _timed(search: Callable[[str], list[int]], queries: Sequence[str]) -> tuple[list[float], list]:
+    times: list[float] = []
+    answers = []
     for text in queries:
-        began = time.perf_counter()
-        answers.append(search(text))
-        times.append(1000 * (time.perf_counter() - began))
-    return round(float(np.percentile(times, 95)), 2), answers
+        with timed(times):
+            answers.append(search(text))
+    return times, answers
 
 
 def _made_up(rng: random.Random) -> str:
@@ -118,11 +114,11 @@ def _fill(database: Database, labels: list[str], scenes: int, rng: random.Random
             names = rng.choices(labels, cum_weights=weights, k=4)
             yield at | {"seen_at": YEARS * 365 * DAY * number / count}, names
 
-    def scene(row: Record, names: list[str]) -> Record:
+    def scene(entry: Record, names: list[str]) -> Record:
         shown = {"caption": f"A view of {', '.join(names)}.", "objects": names, "thing_ids": []}
-        return row | shown | {"yaw": 0.0, "terms": " ".join(indexed[name] for name in names)}
+        return entry | shown | {"yaw": 0.0, "terms": " ".join(indexed[name] for name in names)}
 
-    def event(row: Record, names: list[str]) -> Record:
+    def event(entry: Record, names: list[str]) -> Record:
         [kind] = rng.choices(list(EVENT_KINDS), list(EVENT_KINDS.values()))
         said = {
             "kind": kind,
@@ -130,15 +126,15 @@ def _fill(database: Database, labels: list[str], scenes: int, rng: random.Random
             "detail": f"Go to the {names[0]}",
             "outcome": "ok",
         }
-        return row | said | {"yaw": 0.0, "terms": f"{indexed[names[0]]} {kind} go to ok"}
+        return entry | said | {"yaw": 0.0, "terms": f"{indexed[names[0]]} {kind} go to ok"}
 
     with database.transaction() as session:
         site_id = add_site(session, "Made up", Grid.around(np.zeros((1, 2)), 1.0), 0.0)
-        for row, (label, *_) in located(THINGS):
+        for entry, (label, *_) in located(THINGS):
             thing = ThingRow(
-                **row, label=label, detected_as=label, terms=indexed[label], new_since=0
+                **entry, label=label, detected_as=label, terms=indexed[label], new_since=0
             )
-            outline = np.array([[0, 0], [0.3, 0], [0.3, 0.3]]) + np.array([row["x"], row["y"]])
+            outline = np.array([[0, 0], [0.3, 0], [0.3, 0.3]]) + np.array([entry["x"], entry["y"]])
             thing.fill(Body(outline, 0.7, 0.9, np.append(outline[0], 0.8), Pose()))
             session.add(thing)
     for kind, make, count in ((SceneRow, scene, scenes), (EventRow, event, 10 * scenes)):
