@@ -5,10 +5,16 @@ CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 PACKAGE := CMakeLists.txt package.xml action config evolife evolife_ros launch maps msg scripts srv
 SOURCES := $(shell find $(PACKAGE) standalone -type f -not -name '*.pyc')
 
-.PHONY: demo test test-gazebo test-models gazebo models lint build clean
+.PHONY: demo faults idle test test-gazebo test-models gazebo models lint build clean
 
 demo: build  ## the two-day story on ROS 2 nodes
 	@exec $(IN_ROS) python -m standalone.demo --out runs/demo $(ARGS)
+
+faults: build  ## 100 seeded faults in the middle of tasks, on ROS 2 nodes
+	@exec $(IN_ROS) python -m standalone.ordeal $(ARGS)
+
+idle: build  ## what the nodes take of the computer between tasks
+	@exec $(IN_ROS) python -m standalone.idle $(ARGS)
 
 test: lint build  ## lint, types and tests
 	@standalone/apt-packages chromium

@@ -63,3 +63,4 @@
     locked_door_hours: 48.0
     meaning_model: Xenova/all-MiniLM-L6-v2  # used if the meaning extra is installed
     traces: ~/.evolife/traces
+    trace_megabytes: 2000.0

@@ -161,6 +161,10 @@ class SentGoal:
 
     def cancel(self) -> None:
         """Returns once the goal has ended."""
+        self.abandon()
+        wait_until(lambda: self.wait(POLL_SECONDS), f"{self._action.name} to cancel its goal")
+
+    def abandon(self) -> None:
+        """Cancels it without waiting."""
         if not self._ended.is_set():
             self._node.spinner.create_task(self._handle.cancel_goal_async)
-            wait_until(lambda: self.wait(POLL_SECONDS), f"{self._action.name} to cancel its goal")

@@ -24,6 +24,7 @@ from evolife_ros.calls import ActionCall, event_of
 from evolife_ros.halt import HALTED, latch_file
 from evolife_ros.nav2 import actions
 from evolife_ros.node import Node
+from evolife_ros.peers import STEADY
 from evolife_ros.sensors import CAMERA, LIDAR_AND_MAP, STREAMING, RosSensors, Source
 
 LISTEN_SECONDS = 5.0
@@ -40,6 +41,8 @@ class Doctor:
     def __init__(self, node: Node) -> None:
         self._node, self._config = node, node.config
         self._sensors = RosSensors(node, (*CAMERA, *LIDAR_AND_MAP))
+        for stream in self._sensors.streams.values():  # so that their rates can be counted
+            node.create_timer(0.005, stream.catch_up, clock=STEADY)
         self._actions = [ActionCall(node, name, kind) for name, kind in actions(node).items()]
         self._states = {name: node.create_client(GetState, f"{name}/get_state") for name in SERVERS}
 

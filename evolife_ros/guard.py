@@ -13,12 +13,25 @@ from evolife_ros.calls import wait_until
 from evolife_ros.halt import HALTED, Halt
 from evolife_ros.nav2 import Brake
 from evolife_ros.node import LATCHED, Node
-from evolife_ros.peers import died, every_beat
+from evolife_ros.peers import died
 from evolife_ros.sensors import RosSensors
 
 PERCEPTION_SILENCE = 3.0  # seconds
 GRACE = 3.0  # seconds that a move waits for a node or a sensor that is just starting
 DISCOVERY = 12.0  # seconds that DDS may take to bring static TF to a node that has just started
+BRAKE_FOR = 2.0  # seconds, after which Nav2 is free for other programs again
+
+
+def brake_if_motion_dies(node: Node) -> None:
+    """For another node, since Nav2 drives on when its client has gone."""
+    brake, peers, limit = Brake(node), node.peers, node.config.node_timeout
+
+    def watch() -> None:
+        if peers.died_mid_goal("motion", limit) and peers.silence("motion") < limit + BRAKE_FOR:
+            brake.pull()
+
+    peers.listen()
+    peers.on_beat.append(watch)
 
 
 class Guard:
@@ -28,7 +41,7 @@ class Guard:
         self._spread = 0.0
         self._halt = Halt(node, self._enforce)
         node.create_subscription(PoseWithCovarianceStamped, "amcl_pose", self._on_amcl, LATCHED)
-        every_beat(node, self._enforce)
+        node.peers.on_beat.append(self._enforce)
 
     def cause(self) -> Failure | None:
         peers = self._node.peers

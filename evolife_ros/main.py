@@ -55,7 +55,7 @@ def run(name: str, module: str) -> None:
     # Python's own exit would wait for the workers, which may be waiting for a person or a model.
     try:
         while not signals:
-            node.spinner.spin_once(0.2)
+            node.spinner.spin_once()  # the beat ends every wait
         _wind_down(node)
     except Exception:
         traceback.print_exc()

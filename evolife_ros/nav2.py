@@ -13,10 +13,12 @@ from evolife.cancel import POLL_SECONDS, Cancel
 from evolife.errors import Failure
 from evolife.geometry import Pose
 from evolife.ports import STEP_SPEED, Ending
-from evolife_ros.calls import ActionCall, SentGoal
+from evolife_ros.calls import ActionCall, SentGoal, wait_until
 from evolife_ros.convert import pose_message
 from evolife_ros.node import Node
+from evolife_ros.streams import Age
 
+SILENCE = 4.0  # seconds with no feedback, which Nav2 sends ten times a second or more
 TIME_ALLOWANCE = Duration(sec=30)
 ACTIONS = {
     "navigate_to_pose": NavigateToPose,
@@ -62,6 +64,7 @@ class Nav2Base:
         calls = [ActionCall(node, name, kind) for name, kind in actions(node).items()]
         self._navigate, self._spin, self._forward, self._backward = calls
         self._goal: SentGoal | None = None
+        self._feedback = Age(node, SILENCE)
 
     def navigate(self, goal: Pose, cancel: Cancel) -> None:
         if self._goal and self._goal.wait(0):
@@ -70,7 +73,7 @@ class Nav2Base:
         # The stamp stays zero, which means "latest": a real one would age out of Nav2's TF buffer.
         request.pose.header.frame_id = self._node.config.robot.map_frame
         request.pose.pose = pose_message(goal)
-        self._goal = self._navigate.send(request, cancel)
+        self._send(self._navigate, request, cancel)
 
     def spin(self, angle: float, cancel: Cancel) -> None:
         self._begin(self._spin, Spin.Goal(target_yaw=float(angle)), cancel)
@@ -85,6 +88,7 @@ class Nav2Base:
         # A simulator's clock may run faster than the wall's, or stand still.
         until, until_on_wall = self._node.now() + seconds, time.monotonic() + seconds
         while self._node.now() < until and time.monotonic() < until_on_wall:
+            self._check_alive()
             if self._goal is None:
                 time.sleep(POLL_SECONDS / 2)
             elif self._goal.wait(POLL_SECONDS / 2):
@@ -95,12 +99,28 @@ class Nav2Base:
     def stop(self) -> None:
         goal, self._goal = self._goal, None
         if goal:
-            goal.cancel()
+            goal.abandon()
+            wait_until(lambda: goal.wait(POLL_SECONDS) or self._feedback.stale, "Nav2 to stop")
 
     def _begin(self, action: ActionCall, request: Any, cancel: Cancel) -> None:
         self.stop()
         request.time_allowance = TIME_ALLOWANCE
-        self._goal = action.send(request, cancel)
+        self._send(action, request, cancel)
+
+    def _send(self, action: ActionCall, request: Any, cancel: Cancel) -> None:
+        def hear(_: object = None) -> None:
+            self._feedback.see(self._node.now())
+
+        replacing, self._goal = self._goal, action.send(request, cancel, hear)
+        if not replacing:
+            hear()
+
+    def _check_alive(self) -> None:
+        """DDS takes 20 s to miss a killed server, and never does if it is back by then."""
+        if self._goal and self._feedback.stale:
+            goal, self._goal = self._goal, None
+            goal.abandon()
+            raise Failure("unavailable", "Nav2 has fallen silent in the middle of a move.")
 
 
 def _ending(goal: SentGoal) -> Ending:

@@ -4,6 +4,7 @@ Callbacks run on one spinning thread and never block. The core runs on one worke
 needs no locks, and may wait for other nodes.
 """
 
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -25,9 +26,10 @@ from evolife.config import Config, configure, settings
 from evolife.errors import Failure, InputError
 from evolife_ros import msg
 from evolife_ros.convert import fields_of, fill
-from evolife_ros.peers import Peers
+from evolife_ros.peers import STEADY, Peers
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+WARN_AGAIN, MOST_WARNINGS = 3600.0, 20  # seconds, and different warnings in them
 
 
 class Node(rclpy.node.Node):
@@ -43,6 +45,7 @@ class Node(rclpy.node.Node):
         self.trouble: Callable[[], str] = lambda: ""
         self.peers = Peers(self)
         self._closing = False
+        self._warned: dict[str, float] = {}
 
     @cached_property
     def config(self) -> Config:
@@ -70,8 +73,7 @@ class Node(rclpy.node.Node):
                 work(*arguments)
             except Exception as error:
                 if not self._closing:  # its publishers may have gone from under it
-                    message = self._failure(error).message
-                    self.get_logger().warning(message, throttle_duration_sec=10)
+                    self._warn(self._failure(error).message)
 
         return self.worker.submit(logged)
 
@@ -84,7 +86,12 @@ class Node(rclpy.node.Node):
             if turn.done():
                 turn = self.queue(work)
 
-        self.create_timer(period, tick, clock=clock)
+        self.every(period, tick, clock)
+
+    def every(self, period: float, callback: Callable[[], None], clock: Any = None) -> None:
+        """A timer on the computer's calendar would stand still for as long as that is set back."""
+        simulated = self.get_parameter("use_sim_time").value
+        self.create_timer(period, callback, clock=clock or (None if simulated else STEADY))
 
     def serve(
         self, core: object, services: Mapping[str, Any], pool: Executor | None = None
@@ -167,6 +174,14 @@ class Node(rclpy.node.Node):
             self.goal.request()
         return self.goal is None
 
+    def _warn(self, message: str) -> None:
+        """Seldom, or a camera that is off for a week would fill the log."""
+        now = time.monotonic()
+        self._warned = {old: at for old, at in self._warned.items() if now < at + WARN_AGAIN}
+        if message not in self._warned and len(self._warned) < MOST_WARNINGS:
+            self._warned[message] = now
+            self.get_logger().warning(message)
+
     def _set_goal(self, cancel: Cancel | None) -> None:
         self.goal = cancel
         self.on_goal()
@@ -187,5 +202,5 @@ class Node(rclpy.node.Node):
             return msg.Failure(status=error.status, message=error.message)
         if isinstance(error, InputError):
             return msg.Failure(status="invalid", message=str(error))
-        self.get_logger().error(traceback.format_exc())
+        self._warn(traceback.format_exc())
         return msg.Failure(status="unavailable", message=f"{self.get_name()} failed: {error!r}")

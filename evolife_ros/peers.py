@@ -15,10 +15,7 @@ BEAT = 0.2  # seconds
 QUIET = 1.5  # seconds; an idle node sends a pulse in each
 DEAD = 10.0  # seconds of silence; a long search can hold a node's threads up
 PULSE_QOS = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)  # never held back
-
-
-def every_beat(node: Node, callback: Callable[[], object]) -> None:
-    node.create_timer(BEAT, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+STEADY = Clock(clock_type=ClockType.STEADY_TIME)
 
 
 class Peers:
@@ -28,7 +25,10 @@ class Peers:
         self._heard_at: dict[str, float] = {}
         # Counted in beats, so that a stall of this node is not taken for the silence of another.
         self.uptime = 0.0
-        every_beat(node, self._beat)
+        self.on_beat: list[
+            Callable[[], object]
+        ] = []  # one timer for all, since each wakes the node
+        node.create_timer(BEAT, self._beat, clock=STEADY)
 
     def listen(self) -> None:
         self._node.create_subscription(Pulse, graph.PULSE, self._hear, PULSE_QOS)
@@ -61,6 +61,8 @@ class Peers:
 
     def _beat(self) -> None:
         self.uptime += BEAT
+        for callback in self.on_beat:
+            callback()
 
 
 def died(name: str) -> Failure:

@@ -9,7 +9,7 @@ from evolife_ros import graph
 from evolife_ros.convert import stamp_at
 from evolife_ros.msg import Pulse
 from evolife_ros.node import Node
-from evolife_ros.peers import BEAT, PULSE_QOS, every_beat
+from evolife_ros.peers import BEAT, PULSE_QOS
 
 
 def keep_pulse(node: Node) -> None:
@@ -35,7 +35,7 @@ def keep_pulse(node: Node) -> None:
             diagnostics.publish(report)
 
     node.on_goal = send
-    every_beat(node, beat)
+    node.peers.on_beat.append(beat)
 
 
 def _status(node: Node, pulse: Pulse) -> DiagnosticStatus:

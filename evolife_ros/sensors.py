@@ -9,10 +9,7 @@ from builtin_interfaces.msg import Time as Stamp
 from cv_bridge import CvBridge
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import OccupancyGrid
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.time import Time
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
-from tf2_ros import Buffer, TransformException, TransformListener
 
 from evolife.geometry import Array, Pose
 from evolife.mapping.frames import seconds
@@ -24,15 +21,14 @@ from evolife_ros import graph
 from evolife_ros.calls import wait_until
 from evolife_ros.convert import grid_of, matrix_of, planar
 from evolife_ros.msg import Labels
-from evolife_ros.node import LATCHED, Node
+from evolife_ros.node import Node
 from evolife_ros.streams import Age, Stream
+from evolife_ros.transforms import Transforms
 
 POSE_AGE, SCAN_AGE = 0.11, 2.0  # seconds on the robot's clock
 Source = Literal["color", "depth", "camera_info", "depth_info", "labels", "scan", "map"]
 CAMERA: tuple[Source, ...] = ("color", "depth", "camera_info", "depth_info")
 LIDAR_AND_MAP: tuple[Source, ...] = ("scan", "map")
-# Reliable delivery holds every later transform back for up to 3 s after one is lost.
-TF_QOS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 STREAMING: tuple[Source, ...] = ("color", "depth", "scan")
 KINDS = {"camera_info": CameraInfo, "depth_info": CameraInfo, "labels": Labels, "scan": LaserScan}
 
@@ -42,8 +38,7 @@ class RosSensors:
 
     def __init__(self, node: Node, sources: Collection[Source] = ()) -> None:
         self._node, self._robot = node, node.config.robot
-        self._tf = Buffer()
-        self._listener = TransformListener(self._tf, node, qos=TF_QOS)
+        self._tf = Transforms(node)
         topics = node.config.topics.model_dump() | {"labels": graph.LABELS}
         self.streams = {name: _stream(node, name, topics[name]) for name in sources if topics[name]}
         self._located = Age(node)
@@ -63,11 +58,16 @@ class RosSensors:
 
     def pose(self) -> Pose:
         """As of now: on a busy computer TF's queue can lag behind the end of a motion."""
-        base, since = self._robot.base_frame, self._node.now() - POSE_AGE
+        base, asked = self._robot.base_frame, self._node.now()
 
         def current() -> TransformStamped | None:
             found = self.transform(base)
-            return found if found and seconds(found.header.stamp) >= since else None
+            since = min(asked, self._node.now()) - POSE_AGE  # the clock may be set back meanwhile
+            if found and seconds(found.header.stamp) >= since:
+                return found
+            if (goal := self._node.goal) and goal.cause and self._located.stale:
+                goal.check()
+            return None
 
         missing = f"a current transform from {base} to {self._robot.map_frame}"
         return planar(wait_until(current, missing).transform)
@@ -78,6 +78,7 @@ class RosSensors:
         return planar(found.transform)
 
     def frame(self) -> Frame:
+        self.streams["depth"].catch_up()
         asked = self._node.now(), time.monotonic()
         self.pose()  # waited for by itself, so that an error names what is missing
         infos = [self.streams[name].latest() for name in CAMERA[2:] if name in self.streams]
@@ -105,17 +106,14 @@ class RosSensors:
 
     def transform(self, frame: str, stamp: Stamp | None = None) -> TransformStamped | None:
         """From `frame` to the map, at `stamp` or else the latest."""
-        moment = Time.from_msg(stamp) if stamp else Time()
-        try:
-            return self._tf.lookup_transform(self._robot.map_frame, frame.lstrip("/"), moment)
-        except TransformException:
-            return None
+        return self._tf.lookup(self._robot.map_frame, frame, stamp)
 
     def _matrix(self, frame: str, stamp: Stamp) -> Array | None:
         found = self.transform(frame, stamp)
         return matrix_of(found.transform) if found else None
 
     def _frame_since(self, since: float, arrived_after: float, *infos: Any) -> Frame | None:
+        since *= self._node.now() >= since  # unless the clock has been set back meanwhile
         for depth in self.streams["depth"].newest_first(arrived_after):
             stamp, moment = depth.header.stamp, seconds(depth.header.stamp)
             labels = self.streams["labels"].at(moment) if "labels" in self.streams else Labels()
@@ -142,6 +140,6 @@ class RosSensors:
 
 def _stream(node: Node, source: str, topic: str) -> Stream:
     if source == "map":
-        return Stream(node, OccupancyGrid, topic, LATCHED)
+        return Stream(node, OccupancyGrid, topic, latched=True)
     compressed = topic.endswith(("/compressed", "/compressedDepth"))
     return Stream(node, KINDS.get(source, CompressedImage if compressed else Image), topic)

@@ -1,17 +1,21 @@
-"""The last few messages of a topic, kept undecoded."""
+"""The last few messages of a topic, taken from DDS only when they are asked for."""
 
+import threading
 import time
 from collections import deque
 from typing import Any
 
-from rclpy.qos import QoSProfile, qos_profile_sensor_data
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 
 from evolife.mapping.frames import seconds
 from evolife.perception import images
 from evolife_ros.calls import wait_until
-from evolife_ros.node import Node
+from evolife_ros.inbox import Inbox
+from evolife_ros.node import LATCHED, Node
 
 KEPT = 15  # half a second of a camera, for one that lags behind the other
+# How many wait while nobody asks. Whoever needs one of these waits for it, and then gets them all.
+WAITING = {Image: 1, CompressedImage: 1, CameraInfo: 3, LaserScan: 3}
 STOPPED_CLOCK = 10.0  # more seconds on the wall, after which silence counts whatever the clock says
 
 
@@ -38,14 +42,22 @@ class Age:
 
 
 class Stream:
-    def __init__(
-        self, node: Node, kind: Any, topic: str, qos: QoSProfile = qos_profile_sensor_data
-    ) -> None:
+    def __init__(self, node: Node, kind: Any, topic: str, latched: bool = False) -> None:
         self.topic, self.kind, self._age = topic, kind, Age(node)
-        self._recent: deque[tuple[float, Any]] = deque(maxlen=1 if qos.depth == 1 else KEPT)
-        node.create_subscription(kind, topic, self._keep, qos)
+        self._recent: deque[tuple[float, Any]] = deque(maxlen=1 if latched else KEPT)
+        self._lock, self._inbox = threading.Lock(), None
+        if latched:
+            node.create_subscription(kind, topic, self._keep, LATCHED)
+        else:
+            self._inbox = Inbox(node, kind, topic, WAITING.get(kind, KEPT))
+
+    def catch_up(self) -> None:
+        with self._lock:
+            for message in self._inbox.take() if self._inbox else ():
+                self._keep(message)
 
     def newest_first(self, arrived_after: float = 0.0) -> list[Any]:
+        self.catch_up()
         return [message for at, message in reversed(list(self._recent)) if at >= arrived_after]
 
     def latest(self) -> Any:
@@ -55,6 +67,7 @@ class Stream:
         return images.at(self.newest_first(), moment)
 
     def trouble(self) -> str:
+        self.catch_up()
         return f"Nothing new comes on {self.topic}." if self._age.stale else ""
 
     def _keep(self, message: Any) -> None:

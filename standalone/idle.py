@@ -52,7 +52,7 @@ def main(seconds: Annotated[float, typer.Option(min=1, help="How long to measure
                 if trouble := running.node.peers.latest(name).trouble:
                     raise Failure("unavailable", f"The {name} node is not well: {trouble}")
     table = Table("Node", "Share of a core, %", "Memory (PSS), MB", "Resident (RSS), MB")
-    for name, (core, *megabytes) in (usage | {"all": sum(usage.values())}).items():
+    for name, (core, *megabytes) in (usage | {"all": np.sum([*usage.values()], axis=0)}).items():
         table.add_row(name, f"{core:.1f}", *(f"{size:.0f}" for size in megabytes))
     Console().print(table)
 

@@ -29,9 +29,12 @@ class Graph:
     processes: dict[str, subprocess.Popen]
     folder: Path
     domain: int
+    own_parameters: dict[str, object]  # those that the configuration lacks
 
-    def respawn(self, name: str) -> None:
+    def respawn(self, name: str, config: Config | None = None) -> None:
         """Starts a node that has ended again, as the launch files do."""
+        if config:
+            _write_parameters(self.folder, config, self.own_parameters)
         self.processes[name].wait(END_SECONDS)
         time.sleep(RESPAWN_DELAY)
         self.processes[name] = _start(name, self.folder, self.domain)
@@ -54,12 +57,8 @@ def launch(
         if not GAZEBO_PREFIX.exists():
             raise InputError("Gazebo is not installed. Run make gazebo.")
         gazebo.export(world, folder, speed)
-    parameters = {name: value for name, value, _ in settings(config)}
-    parameters |= {"use_sim_time": bool(speed), "world": str(folder / "world.json"), "speed": speed}
-    parameters |= {"person": person}
-    (folder / "parameters.yaml").write_text(
-        yaml.safe_dump({"/**": {"ros__parameters": parameters}})
-    )
+    own = {"use_sim_time": bool(speed), "world": str(folder / "world.json"), "speed": speed}
+    _write_parameters(folder, config, own := own | {"person": person})
 
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_LOG_DIR=str(folder / "ros"))
     with ExitStack() as stack:
@@ -70,7 +69,13 @@ def launch(
         for name in names:
             processes[name] = _start(name, folder, domain)
         _await_ready(processes, folder)
-        yield Graph(node, processes, folder, domain)
+        yield Graph(node, processes, folder, domain, own)
+
+
+def _write_parameters(folder: Path, config: Config, own: dict[str, object]) -> None:
+    parameters = {name: value for name, value, _ in settings(config)} | own
+    text = yaml.safe_dump({"/**": {"ros__parameters": parameters}})
+    (folder / "parameters.yaml").write_text(text)
 
 
 def _start(name: str, folder: Path, domain: int) -> subprocess.Popen:

@@ -42,7 +42,7 @@ class Server:
         async def execute(handle: Any) -> Any:
             self._newest = handle
             code = await self._node.in_worker(
-                lambda: self._drive(handle, behaviour(handle.request))
+                lambda: self._drive(handle, behaviour(handle.request), kind.Feedback())
             )
             if handle.is_cancel_requested:
                 handle.canceled()
@@ -65,13 +65,14 @@ class Server:
         active, self._asked_before = self._asked_before, True
         return GoalResponse.ACCEPT if active else GoalResponse.REJECT
 
-    def _drive(self, handle: Any, behaviour: Behaviour) -> int | None:
+    def _drive(self, handle: Any, behaviour: Behaviour, feedback: Any) -> int | None:
         """The behaviour's error code, or None if its goal was cancelled or replaced."""
         try:
             while self._newest is handle and not handle.is_cancel_requested:
                 scan = self._sensors.scan()
                 speed, turn_rate = map(float, next(behaviour))
                 self._commands.publish(Twist(linear=Vector3(x=speed), angular=Vector3(z=turn_rate)))
+                handle.publish_feedback(feedback)
                 while self._sensors.scan() is scan and not handle.is_cancel_requested:
                     time.sleep(0.002)
         except StopIteration as end:

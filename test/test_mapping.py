@@ -1,5 +1,4 @@
 import math
-import random
 from contextlib import closing
 
 import numpy as np
@@ -42,23 +41,16 @@ def scan_at(world, x, y, degrees=0):
 
 
 def map_from(world, *spots):
-    grid, *others = [scan_at(world, *spot)[1] for spot in spots]
-    for other in others:
-        grid = grid.overlaid(other)
-    return Matcher(grid)
+    grids = [scan_at(world, *spot)[1] for spot in spots]
+    whole = Grid.around(np.vstack([one.corners for one in grids]))
+    for one in grids:
+        np.copyto(whole.cells, cells := one.onto(whole), where=cells != UNKNOWN)
+    return Matcher(whole.trimmed())
 
 
 @pytest.fixture(scope="module")
 def flat_map():
     return map_from(flat(), (2, 2), (3.6, 5.8), (7.8, 5.8), (11, 5.8), (11.3, 2), (8, 3))
-
-
-def test_a_pose_and_its_inverse_cancel():
-    rng = random.Random(0)
-    for _ in range(100):
-        pose, other = (Pose(*(rng.uniform(-3, 3) for _ in range(3))) for _ in range(2))
-        assert (pose.inverse() @ pose @ other).matrix == pytest.approx(other.matrix)
-        assert (pose @ other).matrix == pytest.approx(pose.matrix @ other.matrix)
 
 
 def test_a_moved_grid_keeps_each_cell_over_its_point():

@@ -52,6 +52,7 @@ class Execution:
         return self._with_skills(first_look)
 
     def carry_out(self, call: Call) -> Result:
+        """Choosing a skill is no call of its own, unless it is refused."""
         chosen = self._execute(call).chosen if call.tool == "run_skill" else None
         return self._with_skills(self._run(*chosen, call) if chosen else self._perform(call))
 

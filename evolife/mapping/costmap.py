@@ -48,7 +48,7 @@ class Costmap:
         capped[closed] = LAST_RESORT
         cost = averaged(capped, side)
         cost[averaged(closed.view(np.uint8) * np.uint8(255), side) == 255] = np.inf
-        return Costmap(self.grid.coarser(side, self.grid.cells[::side, ::side]), cost)
+        return Costmap(self.grid.coarser(side), cost)
 
     @cached_property
     def _regions(self) -> Array:

@@ -126,15 +126,9 @@ class Grid:
         larger = Grid.around(wanted, resolution=self.resolution)
         return larger.holding(self.onto(larger))
 
-    def overlaid(self, newer: "Grid") -> "Grid":
-        """Both maps in one, with `newer` winning wherever it knows something."""
-        both = Grid.around(np.vstack([self.corners, newer.corners]), resolution=self.resolution)
-        top = newer.onto(both)
-        return both.holding(np.where(top == UNKNOWN, self.onto(both), top)).trimmed()
-
-    def coarser(self, side: int, cells: Array) -> "Grid":
-        """With one of `cells` for each block of `side` by `side` of this grid's."""
-        return Grid(cells, self.resolution * side, self.origin)
+    def coarser(self, side: int) -> "Grid":
+        """With the first cell of each block of `side` by `side`."""
+        return Grid(self.cells[::side, ::side], self.resolution * side, self.origin)
 
     def trimmed(self, margin: float = 0.5) -> "Grid":
         """Without the unknown border."""

@@ -37,13 +37,11 @@ class Snapshot:
 
     def thinned(self, step: int) -> "Snapshot":
         """With every so many cells."""
-        layers = (self.clearance, self.openable, self.barred, self.walls, self.looked)
-        cells, cost, *rest = (
-            layer[::step, ::step].copy()
-            for layer in (self.grid.cells, self.costmap.cost, *layers, self.looked_closely_at)
-        )
-        grid = self.grid.coarser(step, cells)
-        return Snapshot(grid, Costmap(grid, cost), *rest, reach=self.reach)  # type: ignore[misc]
+        every = np.s_[::step, ::step]
+        layers = {k: v[every].copy() for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        grid = self.grid.coarser(step)
+        costmap = Costmap(grid, self.costmap.cost[every].copy())
+        return Snapshot(grid, costmap, reach=self.reach, **layers)
 
 
 class WorkingMap:

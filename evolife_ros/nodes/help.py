@@ -9,11 +9,8 @@ from evolife.help.desk import Desk, Question
 from evolife.help.service import HelpService
 from evolife_ros import action, graph, interfaces, msg
 from evolife_ros.calls import ActionCall
-from evolife_ros.nav2 import Brake
+from evolife_ros.guard import brake_if_motion_dies
 from evolife_ros.node import LATCHED, Node
-from evolife_ros.peers import every_beat
-
-BRAKE_FOR = 2.0  # seconds, after which Nav2 is free for other programs again
 
 
 def build(node: Node) -> None:
@@ -30,14 +27,7 @@ def build(node: Node) -> None:
     node.serve(HelpService(desk), interfaces.HELP, ThreadPoolExecutor(2))
     if node.config.speech.enabled:
         _give_voice(node, desk)
-    brake, peers, limit = Brake(node), node.peers, node.config.node_timeout
-
-    def watch_motion() -> None:
-        if peers.died_mid_goal("motion", limit) and peers.silence("motion") < limit + BRAKE_FOR:
-            brake.pull()
-
-    peers.listen()
-    every_beat(node, watch_motion)
+    brake_if_motion_dies(node)
 
 
 def _give_voice(node: Node, desk: Desk) -> None:

@@ -79,5 +79,5 @@ def build(node: Node) -> None:
 
     node.repeat(show, MARKER_PERIOD)
     node.create_subscription(Keyframe, graph.KEYFRAMES, on_keyframe, 20)
-    node.create_timer(SITE_FRAME_PERIOD, broadcast)
+    node.every(SITE_FRAME_PERIOD, broadcast)
     node.serve(service, interfaces.MEMORY)

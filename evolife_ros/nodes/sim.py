@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from geometry_msgs.msg import Twist
-from rclpy.clock import Clock, ClockType
-from std_msgs.msg import String
+from geometry_msgs.msg import Pose, Twist
+from std_msgs.msg import Float64, String
 
 from evolife.errors import InputError
 from evolife.sim.driver import PERIOD
 from evolife.sim.simulator import Simulator
+from evolife_ros.convert import pose_of
 from evolife_ros.node import LATCHED, Node
+from evolife_ros.peers import STEADY
 from evolife_ros.sim_topics import SimTopics
 from evolife_ros.staging import stage, world_of
 
@@ -36,6 +37,16 @@ def build(node: Node) -> None:
     def silence(message: String) -> None:
         topics.silenced = message.data.split()
 
+    def set_clock_back(seconds: float) -> None:
+        nonlocal commanded_at
+        seconds = min(seconds, simulator.time - 1)
+        simulator.time, commanded_at = simulator.time - seconds, commanded_at - seconds
+
+    def shift_map(message: Pose) -> None:
+        node.queue(simulator.correct_slam, pose_of(message))
+
     node.create_subscription(String, "~/silence", silence, LATCHED)
+    node.create_subscription(Float64, "~/set_back", lambda m: node.queue(set_clock_back, m.data), 1)
+    node.create_subscription(Pose, "~/shift_map", shift_map, 1)
     node.create_subscription(Twist, "cmd_vel", on_command, 1)
-    node.repeat(step, PERIOD / speed, Clock(clock_type=ClockType.STEADY_TIME))
+    node.repeat(step, PERIOD / speed, STEADY)

@@ -54,7 +54,8 @@ def test_each_method_has_an_interface_with_its_arguments(protocol):
 def assert_alike(one, other):
     if dataclasses.is_dataclass(one):
         assert type(one) is type(other)
-        assert_alike(list(vars(one).values()), list(vars(other).values()))
+        for field in dataclasses.fields(one):
+            assert_alike(getattr(one, field.name), getattr(other, field.name))
     elif isinstance(one, list):
         for pair in zip(one, other, strict=True):
             assert_alike(*pair)

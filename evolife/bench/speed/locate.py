@@ -66,7 +66,7 @@ def _end_of_drive(plan: FloorPlan, rng: np.random.Generator) -> Pose:
     low, high = np.reshape(plan.floor.bounds, (2, 2))
     while True:
         end = Pose.at(rng.uniform(low, high), rng.uniform(0, math.tau))
-        if plan.standing_room.contains(shapely.LineString(end.apply([[0, 0], [-DRIVE, 0]]))):
+        if plan.standing_room.contains(shapely.LineString(end.apply([[0.0, 0.0], [-DRIVE, 0.0]]))):
             return end
 
 

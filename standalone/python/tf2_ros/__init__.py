@@ -85,17 +85,6 @@ class Buffer:
         return old_shift + share * (shift - old_shift), turn / np.linalg.norm(turn)
 
 
-class TransformListener:
-    def __init__(self, buffer: Buffer, node: Any, *, qos: QoSProfile = DYNAMIC) -> None:
-        def receiver(store: Any) -> Any:
-            return lambda message: [store(one, "") for one in message.transforms]
-
-        node.create_subscription(TFMessage, "/tf", receiver(buffer.set_transform), qos)
-        node.create_subscription(
-            TFMessage, "/tf_static", receiver(buffer.set_transform_static), STATIC
-        )
-
-
 class TransformBroadcaster:
     topic, qos = "/tf", DYNAMIC
 

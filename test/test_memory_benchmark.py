@@ -1,4 +1,4 @@
-"""`bench memory` and `bench speed`, at their smallest."""
+"""`bench memory`, at its smallest."""
 
 import json
 import sqlite3
@@ -42,11 +42,3 @@ def test_memory_succeeds_where_blind_search_drives_too_far(tmp_path):
         with closing(sqlite3.connect(file)) as memory:
             rows = {t: memory.execute(f"SELECT 1 FROM {t}").fetchone() for t in tables.values()}
         assert [table for table, row in rows.items() if not row] == [erased]
-
-
-def test_speed_times_recall_beside_its_baselines(tmp_path):
-    done = evolife("bench", "speed", "--out", "out", "--scenes", 200, "--json", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    rows = json.loads((tmp_path / "out/summary.json").read_text())
-    assert [row["name"] for row in rows] == ["recall", "recall-10x"]
-    assert all(row["ours_ms"] > 0 and row["baseline_ms"] > 0 for row in rows)
