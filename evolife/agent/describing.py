@@ -26,7 +26,7 @@ def in_words(title: str, view: View, boxes: Sequence[tuple[str, Box]]) -> str:
 def _openness(frame: Frame, third: int) -> str:
     """How far the camera sees along the horizon."""
     row = np.array_split(frame.depth[int(frame.lens.cy)], 3)[third]
-    furthest = np.percentile(np.where(row > 0, row, np.inf).clip(max=MAX_DEPTH), 80)
+    furthest = np.sort(np.where(row > 0, row, np.inf))[len(row) * 4 // 5]
     return (
         f"open for over {MAX_DEPTH:.0f} m" if furthest >= MAX_DEPTH else f"ends at {furthest:.1f} m"
     )

@@ -177,13 +177,12 @@ class Workspace:
 
     def _identify(self) -> dict[int, Thing]:
         """Asks memory which objects the latest views show."""
-        self._boxes, found = {}, {}
-        for view in self.views:
-            sightings = [sighting for sighting in view.sightings if sighting.label != "sign"]
-            things = self.services.memory.note(sightings)
-            self._boxes[view.id] = [(t, s.box) for t, s in zip(things, sightings, strict=True)]
-            found.update({thing.id: thing for thing in things})
-        return found
+        seen = [(view, s) for view in self.views for s in view.sightings if s.label != "sign"]
+        things = self.services.memory.note([sighting for _, sighting in seen]) if seen else []
+        self._boxes = {view.id: [] for view in self.views}
+        for (view, sighting), thing in zip(seen, things, strict=True):
+            self._boxes[view.id].append((thing, sighting.box))
+        return {thing.id: thing for thing in things}
 
     def _describe(self, things: list[Thing], in_view: set[int], places: list[Place]) -> str:
         pose = self.pose

@@ -64,7 +64,7 @@ class Costmap:
         if not len(ends):
             return None
         search = Search(self, start, ends)
-        return search.path_to(ends[search.totals[tuple(ends.T)].argmin()])
+        return self.smooth(search.path_to(ends[search.totals[tuple(ends.T)].argmin()]))
 
     def line_cost(self, line: Array) -> float:
         """Of the straight line between two points."""
@@ -85,10 +85,13 @@ class Costmap:
     def smooth(self, path: Array) -> Array:
         """Replaces runs of a path with straight lines wherever that costs no more."""
         for _ in range(2):  # once from each end, which draws bends onto the corners that cause them
-            path = self._shortcut(path)[::-1]
+            path = self.straighten(path)[::-1]
         return path
 
-    def _shortcut(self, path: Array) -> Array:
+    def straighten(self, path: Array) -> Array:
+        """Half of `smooth`, for a path that is not driven as it is."""
+        if len(path) < 3:
+            return path
         ways, marks = path[1:] - path[:-1], mileage(path)
         bends = marks[1:-1][norm(ways[1:] - ways[:-1]) > 1e-6]
         even = np.arange(0, marks[-1], BEND_SPACING)
@@ -118,7 +121,7 @@ class Search:
     """Dijkstra's search from one point: everywhere, or until one of `ends` is met."""
 
     def __init__(self, costmap: Costmap, start: Array, ends: Array | None = None) -> None:
-        self._costmap, self._start = costmap, start
+        self.costmap, self._start = costmap, start
         first = np.array(costmap.grid.index(start))
         # Setting a search up costs time for every cell, so leave out a border that is all closed.
         passable = np.isfinite(costmap.cost)
@@ -137,6 +140,6 @@ class Search:
         return np.array(self._search.traceback(tuple(last - self._corner))) + self._corner
 
     def path_to(self, cell: Array) -> Array:
-        points = self._costmap.grid.centres(*self.cells(cell).T)
-        path = np.vstack([self._start, points[1:] if len(points) > 1 else points])
-        return self._costmap.smooth(path) if len(path) > 2 else path
+        """One point a cell."""
+        points = self.costmap.grid.centres(*self.cells(cell).T)
+        return np.vstack([self._start, points[1:] if len(points) > 1 else points])

@@ -52,7 +52,10 @@ class Database:
         """Once the block has ended, what it wrote is on the disk."""
         engine = self._engine if write else self._reader
         try:
-            with Session(engine, autoflush=False) as session, session.begin():
+            with (
+                Session(engine, autoflush=False, expire_on_commit=False) as session,
+                session.begin(),
+            ):
                 yield session
         except DatabaseError as error:
             raise Failure("unavailable", self.explain(error.orig)) from None

@@ -46,7 +46,7 @@ def latest(site: Site, kinds: Sequence[EventKind], limit: int) -> list[EventRow]
     """The oldest first."""
     rows: list[EventRow] = []
     for kind in kinds:  # one at a time, so that each comes straight off the index
-        rows += site.session.scalars(LATEST, {"site": site.id, "kind": kind, "limit": limit})
+        rows += site.run(LATEST, kind=kind, limit=limit)
     return sorted(rows, key=lambda row: row.id)[-limit:]
 
 

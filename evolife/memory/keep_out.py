@@ -1,6 +1,6 @@
 """The keep-out zones that are in force. Doubt about where the robot is lifts none of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from sqlalchemy import select
@@ -30,12 +30,13 @@ class KeepOut:
         self._announced: list[Array] | None = None
         with database.transaction(write=False) as session:
             if fixed_site and (row := find_site(session, fixed_site)):
-                on_mask(zones.mask(zones.outlines(Site(session, row.id, 0.0))))
+                site = Site(session, row.id, 0.0)
+                on_mask(zones.mask(zones.outlines(site, zones.rows(site))))
             elif session.scalar(select(ZoneRow.id).filter_by(private=False).limit(1)) is None:
                 on_mask(zones.mask([]))  # Nav2 warns for as long as it has none
 
-    def announce(self, site: Site) -> None:
-        outlines = zones.outlines(self._ruling(site))
+    def announce(self, site: Site, drawn: Sequence[ZoneRow]) -> None:
+        outlines = zones.outlines(self._ruling(site), drawn)
         if self._where.match or self._where.recognition.fixed:
             self._recognised = outlines
         else:

@@ -1,6 +1,6 @@
 """The private zones that are in force. A robot that cannot tell where they are keeps no picture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import select
 
@@ -24,9 +24,9 @@ class Privacy:
             )
         on_veil(self.veil)
 
-    def announce(self, site: Site) -> None:
-        where, private = self._where, [row for row in zones.everywhere(site) if row.private]
-        outlines = [site.to_map.apply(row.outline) for row in private if row.site_id == site.id]
+    def announce(self, site: Site, drawn: Sequence[ZoneRow]) -> None:
+        where, private = self._where, [row for row in drawn if row.private]
+        outlines = zones.outlines(site, private, private=True)
         unplaced = where.match is None and not self.somewhere_new and len(private) > len(outlines)
         self.somewhere_new &= where.match is None
         veil = Veil(outlines, unplaced or bool(outlines and where.recognition.doubtful))

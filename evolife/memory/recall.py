@@ -20,6 +20,14 @@ from evolife.words import relevance, same_kind, same_name, without_owner
 MOST_RANKED = 200
 LONGEST_QUERY, LARGEST_LIMIT = 500, 1000
 OUTDATED = 0.3  # what is left of the certainty of a sighting that newer evidence contradicts
+NEWS = [
+    select(kind).where(kind.site_id == bindparam("site"), kind.seen_at >= bindparam("since"), which)
+    for kind, which in (
+        (ThingRow, things.PRESENT),
+        (PlaceRow, places.USABLE),
+        (EventRow, EventRow.kind + "" == "missing"),  # the sum keeps SQLite on the index of times
+    )
+]
 LABELS = [  # each in one value, since a row apiece is slow
     select(func.json_group_array(kind.label.distinct())).filter_by(site_id=bindparam("site"))
     for kind in (PlaceRow, ThingRow)
@@ -32,9 +40,7 @@ def recall(site: Site, query: Query, robot: Pose, meaning: Meaning | None) -> Re
 
 def news(site: Site, since: float) -> Recollection:
     """What has been seen, or found gone, since a time."""
-    seen = site.rows(ThingRow, ThingRow.seen_at >= since, ~ThingRow.missing)
-    passed = site.rows(PlaceRow, PlaceRow.seen_at >= since, places.USABLE)
-    gone = site.rows(EventRow, EventRow.seen_at >= since, EventRow.kind + "" == "missing")
+    seen, passed, gone = (site.run(query, since=since) for query in NEWS)
     return Recollection(
         site.now,
         places=[places.as_place(site, row) for row in passed],

@@ -96,6 +96,7 @@ class MemoryService(SkillStore):
         signs = [one for one in keyframe.sightings if one.label == "sign"]
         self._where.update(scan, signs)
         with self._where.site() as site:
+            self._announce_zones_in(site)
             rows = things.note(site, [one for one in keyframe.sightings if one.label != "sign"])
             if not self._where.recognition.doubtful:
                 self._absences.update(site, frame, {row.id for row in rows})
@@ -108,7 +109,6 @@ class MemoryService(SkillStore):
                 self._where.save_map(site, frame.pose, in_passing=not any(new_places))
                 self._saved = frame
             self._bar(site, scan)
-        self._announce_zones()
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:
         with self._where.site() as site:
@@ -237,8 +237,12 @@ class MemoryService(SkillStore):
 
     def _announce_zones(self) -> None:
         with self._where.site(write=False) as site:
-            self._zones.announce(site)
-            self._privacy.announce(site)
+            self._announce_zones_in(site)
+
+    def _announce_zones_in(self, site: Site) -> None:
+        drawn = zones.everywhere(site)
+        self._zones.announce(site, drawn)
+        self._privacy.announce(site, drawn)
 
     def _save_is_due(self, frame: Frame) -> bool:
         last = self._saved

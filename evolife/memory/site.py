@@ -42,15 +42,18 @@ class Site:
 
     def rows(self, kind: type[E], *conditions: Condition) -> list[E]:
         """The oldest first."""
-        query = select(kind).where(kind.site_id == self.id, *conditions)
-        return sorted(self.session.scalars(query), key=lambda row: row.id)
+        return self.run(select(kind).where(kind.site_id == self.id, *conditions))
+
+    def run(self, query: Select, **values: Any) -> list[Any]:
+        """The oldest first. The query's parameter `site` is this one."""
+        rows = self.session.scalars(query, {"site": self.id, **values})
+        return sorted(rows, key=lambda row: row.id)
 
     def near(self, query: Select, point: Array, reach: float, **values: Any) -> list[Any]:
         """Those that a query from `nearby` finds in a square of the site's frame, oldest first."""
         x, y = map(float, point[:2])
         square = {"left": x - reach, "right": x + reach, "low": y - reach, "high": y + reach}
-        rows = self.session.scalars(query, {"site": self.id, **square, **values})
-        return sorted(rows, key=lambda row: row.id)
+        return self.run(query, **square, **values)
 
     def row(self, kind: type[E], key: int) -> E:
         row = self.session.get(kind, key)

@@ -35,11 +35,12 @@ class KeptMap:
         near[window.span(scan.origin, TRUSTED_RANGE)] = True
         new_hit = hit & ~dilate(solid, margin)
         appeared = dilate(new_hit & near) & (cells == FREE)  # beams fall on other cells each time
-        vanished = solid & near & free & ~dilate(hit, margin)
+        beside_hit = dilate(hit, margin)
+        vanished = solid & near & free & ~beside_hit
         vanished &= ~dilate(seen.cells == UNKNOWN)
 
-        against[(appeared | vanished) & (against < SCANS_TO_CHANGE)] += 1
-        against[(free & (cells == FREE) & ~appeared) | (solid & dilate(hit, margin))] = 0
+        against += (appeared | vanished) & (against < SCANS_TO_CHANGE)
+        against *= ~((free & (cells == FREE) & ~appeared) | (solid & beside_hit))
         due = against >= SCANS_TO_CHANGE
         changes = (
             (due & appeared & dilate(hit) & (hit | ~free), SHUT),

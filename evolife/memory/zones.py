@@ -43,21 +43,24 @@ def draw(site: Site, name: str, outline: Array, private: bool = False) -> None:
         site.session.delete(row)
     site.session.flush()
     if len(outline):
-        _check(name, outline, outlines(site) + outlines(site, private=True))
+        _check(name, outline, [site.to_map.apply(row.outline) for row in rows(site)])
         corners = site.to_site.apply(outline).tolist()
         drawn = {"name": name, "outline": corners, "private": private}
         site.session.add(ZoneRow(site_id=site.id, seen_at=site.now, **drawn))
         site.session.flush()
 
 
-def outlines(site: Site, private: bool = False) -> list[Array]:
-    """In today's frame."""
-    return [site.to_map.apply(row.outline) for row in rows(site) if row.private == private]
+def outlines(site: Site, drawn: Sequence[ZoneRow], private: bool = False) -> list[Array]:
+    """Of those that are the site's, in today's frame."""
+    own = (row for row in drawn if row.site_id == site.id and row.private == private)
+    return [site.to_map.apply(row.outline) for row in own]
 
 
 def differ(some: Sequence[Array], others: Sequence[Array]) -> bool:
-    one, other = (np.vstack([np.zeros((0, 2)), *outlines]) for outlines in (some, others))
-    return one.shape != other.shape or bool((abs(one - other) > NOTABLE_SHIFT).any())
+    return len(some) != len(others) or any(
+        one.shape != other.shape or (abs(one - other) > NOTABLE_SHIFT).any()
+        for one, other in zip(some, others, strict=True)
+    )
 
 
 def mask(zones: Sequence[Array]) -> Grid:

@@ -74,7 +74,8 @@ def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[
         if twin is not None:
             chosen[twin] = replace(chosen[twin], unseen=max(chosen[twin].unseen, unseen))
         elif len(chosen) < MOST_EXPLORATIONS if exploring else _new_direction(point, chosen, pose):
-            chosen.append(Candidate(search.path_to(cell), unseen, stop is not None))
+            route = search.costmap.straighten(search.path_to(cell))
+            chosen.append(Candidate(route, unseen, stop is not None))
     return sorted(chosen, key=lambda candidate: -pose.bearing_to(candidate.point))
 
 
