@@ -1,5 +1,6 @@
 PYTHON ?= python3
 IN_ROS := standalone/env
+ONE_THREAD := LP_NUM_THREADS=0 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
 INSTALL := .venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 PACKAGE := CMakeLists.txt package.xml action config evolife evolife_ros launch maps msg scripts srv
@@ -18,7 +19,12 @@ idle: build  ## what the nodes take of the computer between tasks
 
 test: lint build  ## lint, types and tests
 	@standalone/apt-packages chromium
+ifdef ARGS
 	$(IN_ROS) pytest $(ARGS)
+else  # the tests of ROS nodes keep time, so they get the computer to themselves
+	$(ONE_THREAD) $(IN_ROS) pytest --ignore test/ros -n auto --maxprocesses 4 --dist worksteal
+	$(IN_ROS) pytest test/ros
+endif
 
 test-gazebo: build gazebo  ## the story in Gazebo, with no window
 	$(IN_ROS) pytest -m gazebo $(ARGS)
@@ -80,6 +86,7 @@ clean:
 .build/done: .venv/done $(SOURCES)
 	@echo "Building the ROS 2 package. The first time takes a few minutes."
 	@mkdir -p .build/src && ln -sf $(addprefix ../../,$(PACKAGE)) .build/src
+	@find .build -xtype l -delete  # links to files that have since been removed
 	@$(IN_ROS) colcon --log-level error --log-base .build/log build --merge-install --symlink-install \
 		--base-paths .build/src standalone/nav2_msgs standalone/tf2_msgs \
 		--build-base .build/build --install-base .build/install \

@@ -11,7 +11,7 @@ import numpy as np
 from evolife.geometry import Array, Pose, along, densify, length, norm, wrap
 from evolife.mapping.costmap import LAST_RESORT, Costmap, Search
 from evolife.mapping.grid import FREE, dilate, regions
-from evolife.waypoints.doorways import NEAREST, Doorways
+from evolife.waypoints.doorways import NEAREST, Doorways, spaces_of
 from evolife.waypoints.working_map import Snapshot
 
 MOST_CANDIDATES, MOST_EXPLORATIONS = 12, 8
@@ -48,6 +48,7 @@ class Candidate:
 
 def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[Candidate] | None:
     """None if the nearest unseen floor may lie beyond the snapshot's reach."""
+    spaces = spaces_of(snapshot)[::COARSER, ::COARSER]
     search, snapshot = _search_known_floor(snapshot, pose), snapshot.thinned(COARSER)
     search.totals[snapshot.costmap.cost >= LAST_RESORT] = np.inf  # no spot to stop at
     frontiers = list(_frontiers(snapshot, search, snapshot.looked))
@@ -60,7 +61,7 @@ def propose(snapshot: Snapshot, pose: Pose, trail: Array, since: float) -> list[
     frontiers = frontiers or list(_frontiers(snapshot, search, snapshot.looked_closely_at >= since))
     frontiers.sort(key=lambda frontier: search.totals[tuple(frontier[0])] - worth(frontier[1]))
 
-    doorways, chosen = Doorways(snapshot, search, trail), list[Candidate]()
+    doorways, chosen = Doorways(snapshot, spaces, search, trail), list[Candidate]()
     for cell, unseen in chain(frontiers, _strolls(snapshot, search)):
         if len(chosen) == MOST_CANDIDATES:
             break

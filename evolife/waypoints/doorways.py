@@ -12,10 +12,14 @@ ROOMY = 0.6  # with this much clearance a cell is in a room or a corridor, not i
 NEAREST = 0.6  # Nav2 would hardly move for a goal that is nearer
 
 
+def spaces_of(snapshot: Snapshot) -> Array:
+    """A number for the middle of each room and corridor."""
+    return regions(snapshot.clearance > ROOMY)
+
+
 class Doorways:
-    def __init__(self, snapshot: Snapshot, search: Search, trail: Array) -> None:
+    def __init__(self, snapshot: Snapshot, spaces: Array, search: Search, trail: Array) -> None:
         self._snapshot, self._search = snapshot, search
-        spaces = regions(snapshot.clearance > ROOMY)
         is_new = np.arange(spaces.max() + 1) > 0
         grid = snapshot.grid
         is_new[grid.holding(_widened(spaces, grid)).at(trail, 0)] = False
