@@ -1,10 +1,18 @@
 PYTHON ?= python3
 IN_ROS := standalone/env
 ONE_THREAD := LP_NUM_THREADS=0 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
+IN_PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 INSTALL := .venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 PACKAGE := CMakeLists.txt package.xml action config evolife evolife_ros launch maps msg scripts srv
 SOURCES := $(shell find $(PACKAGE) standalone -type f -not -name '*.pyc')
+
+# Runs the tests that $(1) selects. Those in $(2) keep time, so they get the computer to themselves.
+ifdef ARGS
+pytest = $(IN_ROS) pytest $(1) $(ARGS)
+else
+pytest = $(ONE_THREAD) $(IN_ROS) pytest $(1) --ignore $(2) $(IN_PARALLEL) && $(IN_ROS) pytest $(1) $(2)
+endif
 
 .PHONY: demo faults idle test test-gazebo test-models gazebo models lint build clean
 
@@ -19,19 +27,14 @@ idle: build  ## what the nodes take of the computer between tasks
 
 test: lint build  ## lint, types and tests
 	@standalone/apt-packages chromium
-ifdef ARGS
-	$(IN_ROS) pytest $(ARGS)
-else  # the tests of ROS nodes keep time, so they get the computer to themselves
-	$(ONE_THREAD) $(IN_ROS) pytest --ignore test/ros -n auto --maxprocesses 4 --dist worksteal
-	$(IN_ROS) pytest test/ros
-endif
+	$(call pytest,,test/ros)
 
 test-gazebo: build gazebo  ## the story in Gazebo, with no window
 	$(IN_ROS) pytest -m gazebo $(ARGS)
 
 test-models: build models .llama/done  ## real language, vision and speech models, on the CPU
 	@standalone/apt-packages libasound2-plugins pulseaudio pulseaudio-utils
-	$(IN_ROS) pytest -m models $(ARGS)
+	$(call pytest,-m models,test/models/test_voice.py)
 
 gazebo: .gazebo/done
 

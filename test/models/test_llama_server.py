@@ -1,5 +1,6 @@
 """The protocol, against a real server. These models are too small to plan."""
 
+import os
 import socket
 import subprocess
 import time
@@ -10,6 +11,7 @@ import pytest
 import requests
 from worlds import ROOT, flat
 
+from evolife.agent.llm import probing
 from evolife.agent.llm.probing import abilities_of
 from evolife.agent.llm.transcript import tokens
 from evolife.agent.tools import TOOLS
@@ -27,17 +29,8 @@ def llama_server(model, *options):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [LLAMA / "bin/llama-server", "-m", LLAMA / f"{model}.gguf", "--host", "127.0.0.1"]
-    command += [
-        "--port",
-        str(port),
-        "--offline",
-        "-np",
-        "1",
-        "--temp",
-        "0",
-        "--no-op-offload",
-        *options,
-    ]
+    command += ["--port", str(port), "--offline", "-np", "1", "--temp", "0", "--no-op-offload"]
+    command += ["--threads", os.environ.get("OMP_NUM_THREADS", "-1"), *options]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(["env", "-u", "LD_LIBRARY_PATH", *command], **quiet) as server:
         try:
@@ -77,7 +70,8 @@ def test_a_text_model_whose_template_drops_tools(wake):
         assert 0.9 * real < tokens(text) < 1.2 * real
 
 
-def test_a_vision_model_is_sent_pictures(wake):
+def test_a_vision_model_is_sent_pictures(wake, monkeypatch):
+    monkeypatch.setattr(probing, "MOST_TOKENS", 0)  # the other two test the probe of the context
     with llama_server("vision", "-c", "8192", "--mmproj", LLAMA / "projector.gguf") as url:
         assert run(wake, url)[0].pictures == 4
 
