@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from evolife.errors import InputError
 
-MAX_FILE_BYTES = 5_000_000
+MAX_FILE_BYTES, MAX_VALUES, MAX_DEPTH = 5_000_000, 300_000, 100
 MAX_PROBLEMS_SHOWN = 3
 
 
@@ -48,7 +48,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return content
 
 
-class _TextLoader(yaml.BaseLoader):
+class _TextLoader(yaml.CBaseLoader):
     """Leaves every scalar as text for pydantic, so that a room named 010 or No keeps its name."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
@@ -60,13 +60,32 @@ class _TextLoader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
+def _check_size(content: bytes, path: Path) -> None:
+    """Before anything is built, and with each alias counted as all that it stands for."""
+    count, begun, sizes = 0, [], dict[str | None, int]()
+    for event in yaml.parse(content, _TextLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            begun.append((event.anchor, count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = begun.pop()
+            sizes[anchor] = count - before
+            continue
+        count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if count > MAX_VALUES or len(begun) > MAX_DEPTH:
+            limits = f"{MAX_VALUES:,} values, nested {MAX_DEPTH} deep"
+            raise InputError(f"{path} is over the limit of {limits}.")
+
+
 def read_yaml(path: Path) -> dict:
+    content = read_bytes(path)
     try:
-        data = yaml.load(read_bytes(path), _TextLoader)
+        _check_size(content, path)
+        data = yaml.load(content, _TextLoader)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        mark, last = error.problem_mark, len(content.splitlines())
+        line = min(mark.line + 1, last) if mark else "?"
         raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError:
         raise InputError(f"{path} is not YAML text. Save it as UTF-8.") from None
     if not isinstance(data, dict):
         raise InputError(f"{path} is empty, or is not a YAML file of keys and values.")

@@ -1,4 +1,4 @@
-"""Synthesised speech through the real models, and through a real sound server."""
+"""Synthesised speech through the real models."""
 
 import random
 from contextlib import closing
