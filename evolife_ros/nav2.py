@@ -64,7 +64,8 @@ class Nav2Base:
         calls = [ActionCall(node, name, kind) for name, kind in actions(node).items()]
         self._navigate, self._spin, self._forward, self._backward = calls
         self._goal: SentGoal | None = None
-        self._feedback = Age(node, SILENCE)
+        self._action, self._give_feedback = self._navigate, set[ActionCall]()
+        self._heard = Age(node, SILENCE)
 
     def navigate(self, goal: Pose, cancel: Cancel) -> None:
         if self._goal and self._goal.wait(0):
@@ -88,19 +89,20 @@ class Nav2Base:
         # A simulator's clock may run faster than the wall's, or stand still.
         until, until_on_wall = self._node.now() + seconds, time.monotonic() + seconds
         while self._node.now() < until and time.monotonic() < until_on_wall:
-            self._check_alive()
             if self._goal is None:
                 time.sleep(POLL_SECONDS / 2)
             elif self._goal.wait(POLL_SECONDS / 2):
                 ended, self._goal = self._goal, None
                 return _ending(ended)
+            elif self._silent:
+                raise Failure("unavailable", "Nav2 has fallen silent in the middle of a move.")
         return None
 
     def stop(self) -> None:
         goal, self._goal = self._goal, None
         if goal:
             goal.abandon()
-            wait_until(lambda: goal.wait(POLL_SECONDS) or self._feedback.stale, "Nav2 to stop")
+            wait_until(lambda: goal.wait(POLL_SECONDS) or self._silent, "Nav2 to stop")
 
     def _begin(self, action: ActionCall, request: Any, cancel: Cancel) -> None:
         self.stop()
@@ -108,19 +110,17 @@ class Nav2Base:
         self._send(action, request, cancel)
 
     def _send(self, action: ActionCall, request: Any, cancel: Cancel) -> None:
-        def hear(_: object = None) -> None:
-            self._feedback.see(self._node.now())
+        def hear(_: object) -> None:
+            self._give_feedback.add(action)
+            self._heard.see(self._node.now())
 
-        replacing, self._goal = self._goal, action.send(request, cancel, hear)
-        if not replacing:
-            hear()
+        self._goal, self._action = action.send(request, cancel, hear), action
+        self._heard.see(self._node.now())
 
-    def _check_alive(self) -> None:
+    @property
+    def _silent(self) -> bool:
         """DDS takes 20 s to miss a killed server, and never does if it is back by then."""
-        if self._goal and self._feedback.stale:
-            goal, self._goal = self._goal, None
-            goal.abandon()
-            raise Failure("unavailable", "Nav2 has fallen silent in the middle of a move.")
+        return self._action in self._give_feedback and self._heard.stale
 
 
 def _ending(goal: SentGoal) -> Ending:

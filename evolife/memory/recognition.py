@@ -42,7 +42,7 @@ class Recognition:
         self._within: dict[int, Array] = {}
         self._ruled_out: set[int] = set()
         self.was_mistaken = False  # about the match that it last gave up
-        self._driven = self._found_at = 0.0
+        self._since_found = 0.0  # metres
         self._restart()
 
     def update(self, scan: Scan, odom: Pose) -> None:
@@ -53,7 +53,8 @@ class Recognition:
         last = self._scans[-1].moved(jump) if self._scans else scan
         if _shifts(jump, scan.origin) > 0.2:
             self._scans = deque((old.moved(jump) for old in self._scans), SCANS_KEPT)
-        self._driven += float(norm(scan.origin - last.origin))
+        step = float(norm(scan.origin - last.origin))
+        self._driven, self._since_found = self._driven + step, self._since_found + step
         if self.match:
             self._refit(self.match, scan, last, jump)
         elif self.fixed is None and _contradict(last, scan):
@@ -84,13 +85,13 @@ class Recognition:
 
     def _restart(self, disproved: bool = False) -> None:
         if self.match:
-            self.was_mistaken = disproved and self._driven - self._found_at < PROBATION
+            self.was_mistaken = disproved and self._since_found < PROBATION
         self._guess = self.match if self.fixed is None else Match(self.fixed, Pose())
         self.match, self.doubtful = None, False
         self._matchers = {k: m for k, m in self._saved_maps().items() if k not in self._ruled_out}
         self._within = {}
         self._scans.clear()
-        self._driven = self._trusted_at = self._found_at = self._next_search = 0.0
+        self._driven = self._trusted_at = self._next_search = 0.0
         self._searched_points = 0
 
     def _search(self) -> None:
@@ -110,7 +111,7 @@ class Recognition:
         self._searched_points = len(evidence.points)
         if found := locate(evidence, self._matchers, self._within):
             self.match = Match(found[0], found[1].transform, next(self._finds))
-            self._trusted_at = self._found_at = self._driven
+            self._trusted_at, self._since_found = self._driven, 0.0
 
     def _holds(self, guess: Match) -> bool:
         fit = self._matchers[guess.site_id].judge(Evidence([self._scans[-1]]), guess.to_site)

@@ -1,7 +1,8 @@
 """Door signs as evidence. The floors of a building often differ in nothing else."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
 
 from evolife.geometry import Array, norm
 from evolife.memory.places import SAME_PLACE, pose_named_by
@@ -34,14 +35,14 @@ class Signs:
     def _votes(self, match: Match) -> Iterator[float]:
         if match.site_id not in self._saved:
             self._saved[match.site_id] = self._load(match.site_id)
+        saved = self._saved[match.site_id]
+        spots, names = np.reshape([at for _, at in saved], (-1, 2)), {old for old, _ in saved}
         for text, point in self._today.items():
-            spot = match.to_site.apply(point)
-            saved = [(old, norm(at - spot)) for old, at in self._saved[match.site_id]]
-            namesakes = [gap for old, gap in saved if same_name(old, text)]
-            nearest = min((gap for _, gap in saved), default=math.inf)
-            if min(namesakes, default=math.inf) < SAME_PLACE:
+            gaps = norm(spots - match.to_site.apply(point))
+            near = np.flatnonzero(gaps < SAME_PLACE)
+            if any(same_name(saved[n][0], text) for n in near):
                 yield 1
-            elif nearest < SAME_SPOT:
+            elif (gaps < SAME_SPOT).any():
                 yield -1
-            elif namesakes or nearest < SAME_PLACE:  # signs do repeat, and doors do adjoin
+            elif text in names or len(near):  # signs do repeat, and doors do adjoin
                 yield -0.5
