@@ -90,7 +90,7 @@ clean:
 	@echo "Building the ROS 2 package. The first time takes a few minutes."
 	@mkdir -p .build/src && ln -sf $(addprefix ../../,$(PACKAGE)) .build/src
 	@find .build -xtype l -delete  # links to files that have since been removed
-	@$(IN_ROS) colcon --log-level error --log-base .build/log build --merge-install --symlink-install \
+	@env -u MAKEFLAGS $(IN_ROS) colcon --log-level error --log-base .build/log build --merge-install --symlink-install \
 		--base-paths .build/src standalone/nav2_msgs standalone/tf2_msgs \
 		--build-base .build/build --install-base .build/install \
 		--event-handlers desktop_notification- --cmake-args -DBUILD_TESTING=OFF -Wno-dev \

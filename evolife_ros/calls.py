@@ -16,6 +16,7 @@ from evolife_ros.node import Node
 from evolife_ros.peers import BEAT, died
 
 PATIENCE = 20.0  # seconds, and long enough for a node that is still starting
+FLICKER = 1.0  # seconds; a server seems gone for a moment when DDS drops its killed forerunner
 T = TypeVar("T")
 
 
@@ -146,14 +147,16 @@ class SentGoal:
     ) -> None:
         self._action, self._node, self._handle, self._alive = action, node, handle, alive
         self.result = handle.get_result_async()
-        self._ended = event_of(self.result)
+        self._ended, self._ready_at = event_of(self.result), node.peers.uptime
 
     def wait(self, seconds: float) -> bool:
         """True once the goal has ended."""
         if self._ended.wait(seconds):
             return True
         self._alive()
-        if not self._action.ready():
+        if self._action.ready():
+            self._ready_at = self._node.peers.uptime
+        elif self._node.peers.uptime > self._ready_at + FLICKER:
             if self._node.peers.latest(server := _server_of(self._action.name)).node:
                 raise died(server)  # DDS may notice before its pulse is missed
             raise Failure("unavailable", f"The action {self._action.name} went away mid-goal.")

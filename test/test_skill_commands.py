@@ -102,7 +102,11 @@ def test_what_is_learned_is_adopted_after_a_paired_run(skills, folder):
     searches(folder / "traces")
     unfinished = folder / "traces/mug-0/trace.jsonl"
     unfinished.write_text("".join(unfinished.read_text().splitlines(True)[:-1]))
+    # With one task any change of path would decide, so it is one that needs no search.
+    tasks = [{"text": "Find the cabinet", "targets": ["cabinet"]}]
+    (folder / "checks.jsonl").write_text(json.dumps(EPISODE | {"tasks": tasks}))
     done = skills("learn", "traces", "--episodes", "checks.jsonl")
+    assert "never ran these there: drive-look-around" in done.stdout
     assert "Adopted as version 2" in done.stdout and "mug-0" in done.stderr
     assert listed(skills) == (2, ["look", "drive-look-around"])
 

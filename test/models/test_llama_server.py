@@ -47,20 +47,20 @@ def llama_server(model, *options):
             server.kill()
 
 
-def run(wake, url):
+def run(wake, url, decisions):
     named = {"planner__name": "llm", "planner__model": "smol", "planner__base_url": url}
-    limits = {"planner__timeout": 600, "planner__reply_tokens": 400, "budget__decisions": 2}
+    limits = {"planner__timeout": 600, "planner__reply_tokens": 400, "budget__decisions": decisions}
     outcome = wake(flat(), **named, **limits).agent.run("Go to the cabinet")
     assert outcome.status in ("success", "gave_up", "out_of_decisions"), outcome.summary
-    decisions = read_decisions(Path(outcome.trace))[1:]
-    assert all(one["tool"] in TOOLS and one["usage"]["tokens_out"] for one in decisions), decisions
+    made = read_decisions(Path(outcome.trace))[1:]
+    assert all(one["tool"] in TOOLS and one["usage"]["tokens_out"] for one in made), made
     config = PlannerConfig(name="llm", model="smol", base_url=url, timeout=600, reply_tokens=400)
-    return abilities_of(config, Cancel()), decisions[0]["usage"]["tokens_in"]
+    return abilities_of(config, Cancel()), made[0]["usage"]["tokens_in"]
 
 
 def test_a_text_model_whose_template_drops_tools(wake):
     with llama_server("text", "-c", "8192") as url:
-        abilities, prompt_tokens = run(wake, url)
+        abilities, prompt_tokens = run(wake, url, decisions=2)
         assert (abilities.style, abilities.pictures) == (
             "schema",
             0,
@@ -73,7 +73,7 @@ def test_a_text_model_whose_template_drops_tools(wake):
 def test_a_vision_model_is_sent_pictures(wake, monkeypatch):
     monkeypatch.setattr(probing, "MOST_TOKENS", 0)  # the other two test the probe of the context
     with llama_server("vision", "-c", "8192", "--mmproj", LLAMA / "projector.gguf") as url:
-        assert run(wake, url)[0].pictures == 4
+        assert run(wake, url, decisions=1)[0].pictures == 4
 
 
 def test_a_small_context_and_a_wrong_key_are_named(monkeypatch):
