@@ -161,3 +161,15 @@ def test_a_low_camera_does_not_take_the_desk_under_its_goal_for_a_wall(config):
         assert robot.agent.run("Find the laptop").status == "success"
         here = robot.simulator.true_pose.xy[None]
         assert robot.simulator.plan.arrived(here, world.named("laptop"))
+
+
+def test_a_room_with_an_owner_is_tried_confirmed_and_remembered(wake):
+    robot = wake(flat())
+    assert robot.agent.run("Go to the bench").status == "success"
+    for questions in (1, 0):
+        assert robot.agent.run("Go to the plant").status == "success"
+        robot.person.set_targets(["Study"])
+        outcome = robot.agent.run("Go to my study")
+        assert (outcome.status, outcome.questions) == ("success", questions)
+        assert robot.simulator.plan.room_at(robot.simulator.true_pose.xy).name == "Study"
+        robot.person.set_targets([])

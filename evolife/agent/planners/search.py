@@ -51,6 +51,11 @@ class Search:
                 arrival = yield from targets.visit_place(place)
                 if arrival == "there" or (arrival == "blocked" and not targets.place()):
                     return arrival == "there"
+            elif room := targets.unowned_room():
+                if (yield from targets.visit_place(room)) == "there" and (
+                    yield from self._is_here()
+                ):
+                    return True
             elif things := self._known_things():
                 thing = yield from targets.nearest(things)
                 if (yield from targets.visit(thing)) == "there" and (yield from self._is_it(thing)):
@@ -152,6 +157,14 @@ class Search:
         # Someone who will not say yes or no may still point straight at it.
         near = inquiry.hint is not None and inquiry.hint.length < 2.5
         return near and inquiry.likelihood(thing) >= 0.5 and not denies(answer)
+
+    def _is_here(self) -> Steps[bool]:
+        inquiry = self._inquiry
+        answer = (yield from inquiry.ask(f"Is this {self._goal.spoken}?")) if inquiry.open else ""
+        if affirms(answer):
+            yield from self._remember()
+        self.guessed = not answer
+        return affirms(answer) or not answer
 
     def _look_closer(self) -> Steps[None]:
         """The goal may be small, or on something: go up to whatever stands where we were sent."""

@@ -7,7 +7,7 @@ from evolife.agent.planners import arriving
 from evolife.agent.planners.arriving import Arrival
 from evolife.agent.planners.knowledge import Knowledge, Steps
 from evolife.memory.records import Place, Thing
-from evolife.words import Goal, same_name
+from evolife.words import Goal, same_name, without_owner
 
 TRY_AGAIN_AFTER = 2.0  # metres, by when the map may show a way that it did not
 MOST_TRIES = 3
@@ -21,10 +21,18 @@ class Targets:
         self.trouble = f"I could not find {goal.spoken}."
 
     def place(self) -> Place | None:
+        return self._nearest_place(self.goal.name)
+
+    def unowned_room(self) -> Place | None:
+        """The place "Office", which may be what "my office" means."""
+        place = self._nearest_place(without_owner(self.goal.name))
+        return place if place and not place.thing_id else None
+
+    def _nearest_place(self, name: str) -> Place | None:
         places = [
             place
             for place in self._robot.places.values()
-            if same_name(place.label, self.goal.name) and self._worth_a_try(f"P{place.id}")
+            if same_name(place.label, name) and self._worth_a_try(f"P{place.id}")
         ]
         return min(places, key=lambda p: self._robot.pose.distance_to(p.pose.xy), default=None)
 
