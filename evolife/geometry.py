@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray
+JUMP = 0.2  # metres; a smaller correction by SLAM or AMCL is only its usual wobble
 
 
 def wrap(angle: float) -> float:
@@ -67,6 +68,10 @@ class Pose:
 
     def distance_to(self, point: Array) -> float:
         return math.hypot(point[0] - self.x, point[1] - self.y)
+
+    def shifts(self, robot: Array) -> float:
+        """About how many metres this transform moves the walls around a robot."""
+        return float(norm(self.apply(robot) - robot)) + 3 * abs(self.yaw)
 
     def near(self, other: "Pose", metres: float, radians: float) -> bool:
         return self.distance_to(other.xy) < metres and abs(wrap(self.yaw - other.yaw)) < radians

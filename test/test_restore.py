@@ -121,6 +121,19 @@ def test_a_correction_in_mid_drive_does_not_end_at_the_wrong_spot(wake, known_fl
     assert not jumps and arrived(robot, "study")
 
 
+def test_what_only_depth_saw_moves_with_a_correction(wake):
+    robot = wake(flat(bench={"at": [3.2, 2], "size": [0.4, 0.6, 0.12]}))  # under the lidar
+    robot.services.perception.look()
+
+    def blocked(x, y):
+        grid = robot.services.waypoints.overview().grid
+        return (grid.cells[grid.span(np.array([x, y]), 0.15)] == OCCUPIED).any()
+
+    assert blocked(1.6, 0) and not blocked(1.6, 1.2)
+    robot.simulator.correct_slam(Pose(0, 1.2))
+    assert blocked(1.6, 1.2) and not blocked(1.6, 0)
+
+
 @pytest.mark.parametrize("spot", [Pose(2, 6, 1), Pose(8, 3, -2)])
 def test_it_notices_that_it_has_been_carried(wake, known_flat, tmp_path, spot):
     before = read_sites(tmp_path / "memory.db")[0].grid

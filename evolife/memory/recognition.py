@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from evolife.geometry import Array, Pose, norm
+from evolife.geometry import JUMP, Array, Pose, norm
 from evolife.mapping.evidence import Evidence
 from evolife.mapping.fit import Fit
 from evolife.mapping.grid import FREE, OCCUPIED, Grid, dilate
@@ -51,7 +51,7 @@ class Recognition:
             return
         jump, self._odom = odom @ self._odom.inverse(), odom
         last = self._scans[-1].moved(jump) if self._scans else scan
-        if _shifts(jump, scan.origin) > 0.2:
+        if jump.shifts(scan.origin) > JUMP:
             self._scans = deque((old.moved(jump) for old in self._scans), SCANS_KEPT)
         step = float(norm(scan.origin - last.origin))
         self._driven, self._since_found = self._driven + step, self._since_found + step
@@ -135,16 +135,11 @@ class Recognition:
         if self.fixed is not None or fit.agreement >= 1 - CLEARLY_BETTER:
             return fit
         guesses = [match.to_site]
-        if _shifts(jump, evidence.robot) > 0.05:
+        if jump.shifts(evidence.robot) > 0.05:
             guesses.append(match.to_site @ jump.inverse())  # SLAM moved, and the robot did not
         fits = [matcher.judge(evidence, matcher.refine(evidence, guess)) for guess in guesses]
         best = max(fits, key=lambda one: one.score)
         return best if best.agreement > 0.5 and best.score > fit.score + CLEARLY_BETTER else fit
-
-
-def _shifts(jump: Pose, robot: Array) -> float:
-    """About how many metres it moves the walls around the robot."""
-    return float(norm(jump.apply(robot) - robot)) + 3 * abs(jump.yaw)
 
 
 def _contradict(one: Scan, other: Scan) -> bool:

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from evolife.config import RobotConfig
-from evolife.geometry import Array, Pose
+from evolife.geometry import JUMP, Array, Pose
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from evolife.perception.frame import MAX_DEPTH
 from evolife.perception.service import Keyframe
@@ -52,8 +52,10 @@ class WaypointsService:
         self._router = Router()
         self._trail: deque[Array] = deque(maxlen=TRAIL_POINTS)
         self._route = np.zeros((0, 2))
+        self._odom: Pose | None = None
 
     def add_keyframe(self, keyframe: Keyframe) -> None:
+        self._follow_slam(keyframe.frame.pose)
         self._map.add(keyframe)
         pose = keyframe.frame.pose
         if not self._trail or pose.distance_to(self._trail[-1]) > 0.1:
@@ -104,4 +106,13 @@ class WaypointsService:
 
     def _now(self, reach: float = math.inf) -> tuple[Snapshot, Pose]:
         today, scan, pose = self._sensors.map(), self._sensors.scan(), self._sensors.pose()
+        self._follow_slam(pose)
         return self._map.snapshot(today, scan, pose.xy, reach), pose
+
+    def _follow_slam(self, pose: Pose) -> None:
+        """What the camera saw would otherwise stay behind, as obstacles on open floor."""
+        odom = self._sensors.odom()
+        jump, self._odom = odom @ (self._odom or odom).inverse(), odom
+        if jump.shifts(pose.xy) > JUMP:
+            self._map.follow(jump, pose.xy)
+            self._trail = deque(map(jump.apply, self._trail), TRAIL_POINTS)

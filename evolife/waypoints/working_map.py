@@ -94,6 +94,16 @@ class WorkingMap:
         layout = self._cover(point[None])
         self._depth[layout.span(point, layout.resolution)] = 1
 
+    def follow(self, jump: Pose, robot: Array) -> None:
+        """SLAM has moved the map around the robot. How it moved further off is not known, so
+        obstacles there are dropped, and the camera sees them again in time."""
+        if self._layout is not None:
+            moved = self._layout.moved(jump)
+            # Not around its corners, or it would grow with every turn.
+            known = moved.centres(*np.nonzero(self._looked | self._was_open))
+            self._relay(moved, Grid.around(np.vstack([known, robot]), BORDER))
+            self._depth[self._layout.ranges_from(robot) > MAX_DEPTH] = 0
+
     def snapshot(self, today: Grid, scan: Scan, robot: Array, reach: float) -> Snapshot:
         whole = self._cover(np.vstack([today.corners, robot]))
         span = np.s_[0:, 0:] if math.isinf(reach) else whole.span(robot, reach)
@@ -155,10 +165,13 @@ class WorkingMap:
         if old is not None and old.contains(wanted).all():
             return old
         old = old or Grid.around(points[:1]).part((slice(0, 1), slice(0, 1)))
-        self._layout = layout = old.grown(wanted, 1.0)
+        self._relay(old, layout := old.grown(wanted, 1.0))
+        return layout
+
+    def _relay(self, old: Grid, layout: Grid) -> None:
+        self._layout = layout
         self._depth = old.holding(self._depth).onto(layout, 0)
         self._walls = old.holding(self._walls).onto(layout, 0)
         self._was_open = old.holding(self._was_open).onto(layout, 0)
         self._looked = old.holding(self._looked).onto(layout, 0)
         self._looked_closely_at = old.holding(self._looked_closely_at).onto(layout, NEVER)
-        return layout
