@@ -42,7 +42,7 @@ class Recognition:
         self._within: dict[int, Array] = {}
         self._ruled_out: set[int] = set()
         self.was_mistaken = False  # about the match that it last gave up
-        self._since_found = 0.0  # metres
+        self._driven = self._since_found = 0.0  # metres
         self._restart()
 
     def update(self, scan: Scan, odom: Pose) -> None:
