@@ -96,9 +96,6 @@ class Site:
                 found.update({row.id: row for row in rows})
         return list(found.values())[:limit]
 
-    def rooms(self) -> list[PlaceRow]:
-        return self.rows(PlaceRow, IS_ROOM)
-
     def in_room(self, room_id: int | None) -> str:
         label = room_id and self.session.scalar(LABEL, {"id": room_id})
         return f"in {label}" if label else ""

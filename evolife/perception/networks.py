@@ -1,5 +1,6 @@
 """The two pretrained networks: OWL-ViT finds boxes, and SigLIP says what a picture shows."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -11,7 +12,7 @@ from evolife.extras import pretrained
 from evolife.geometry import Array
 
 
-class _Network:
+class _Network(ABC):
     """Compares pictures with names in a space that they share."""
 
     def __init__(self, kind: str, name: str) -> None:
@@ -27,8 +28,8 @@ class _Network:
                 self._names[kind] = _unit(_unit(self._read(kind)).mean(axis=0))
         return np.array([self._names[tuple(kind)] for kind in kinds])
 
-    def _read(self, names: Sequence[str]) -> Array:
-        raise NotImplementedError
+    @abstractmethod
+    def _read(self, names: Sequence[str]) -> Array: ...
 
     def _tokens(self, texts: list[str], length: int) -> Any:
         options = {"padding": "max_length", "max_length": length, "truncation": True}
