@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import cv2
 import numpy as np
-from scipy import fft
 
 from evolife.geometry import Array, Pose, norm
 from evolife.mapping.grid import FREE, Grid
@@ -17,6 +16,7 @@ REACH = 20.0
 APART = (0.7, math.radians(10))  # poses that differ by more are different answers
 PEAKS_A_HEADING = 24
 FLOOR_PENALTY = 0.5
+TO_REAL = cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE
 PROMISING = 0.2  # the share of headings that is tried again, after cells twice as large
 
 
@@ -73,8 +73,9 @@ class _Field:
         field, beams = self.likelihood.cells, points @ [1, 1j] / self.likelihood.resolution
         barred = None if within is None else ~self._anywhere_in(within)
         reach, half = math.ceil(abs(beams).max()) + 1, len(yaws) // 2
-        shape = [fft.next_fast_len(side + reach, real=True) for side in field.shape]
-        spectrum = fft.rfft2(field, shape)
+        height, width = field.shape
+        shape = [2 * cv2.getOptimalDFTSize((side + reach + 1) // 2) for side in field.shape]
+        spectrum = cv2.dft(np.pad(field, [(0, shape[0] - height), (0, shape[1] - width)]))
         for first in range(half):
             if not (pair := [n for n in (first, first + half) if wanted is None or wanted[n]]):
                 continue
@@ -83,11 +84,10 @@ class _Field:
                 turned.imag.astype(int) % shape[0] * shape[1] + turned.real.astype(int) % shape[1]
             )
             stamp = np.bincount(cells, minlength=math.prod(shape)).astype(np.float32)
-            seen = fft.rfft2(stamp.reshape(shape))
+            seen = cv2.dft(stamp.reshape(shape))
             for number in pair:  # half a turn conjugates a spectrum, so one serves two headings
-                kernel = seen.conj() if number == first else seen
-                scores = fft.irfft2(spectrum * kernel, shape, overwrite_x=True)
-                scores = scores[: field.shape[0], : field.shape[1]]
+                product = cv2.mulSpectrums(spectrum, seen, 0, conjB=number == first)
+                scores = cv2.idft(product, flags=TO_REAL, nonzeroRows=height)[:height, :width]
                 if barred is not None:
                     scores[barred] = 0
                 yield number, scores

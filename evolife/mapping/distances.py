@@ -53,9 +53,9 @@ def blocked(field: Grid, starts: Array, ends: Array) -> Array:
     height, width = field.cells.shape
     first, last = field.pixels(starts) + 0.5, field.pixels(ends) + 0.5
     counts = np.minimum(norm(last - first), height + width).astype(int) + 2  # a sample a cell
-    beam = np.repeat(np.arange(len(counts)), counts)
-    shares = (np.arange(len(beam)) - (counts.cumsum() - counts)[beam]) / (counts - 1)[beam]
-    x, y = (first[:, axis][beam] + shares * (last - first)[:, axis][beam] for axis in (0, 1))
+    begins, steps = counts.cumsum() - counts, (last - first) / (counts - 1)[:, None]
+    taken = np.arange(counts.sum()) - begins.repeat(counts)
+    x, y = (first[:, n].repeat(counts) + taken * steps[:, n].repeat(counts) for n in (0, 1))
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    met = field.cells[y[inside].astype(int), x[inside].astype(int)] == 0
-    return np.bincount(beam[inside][met], minlength=len(counts)) > 0
+    met = field.cells.take(y.astype(int) * width + x.astype(int), mode="clip") == 0
+    return np.logical_or.reduceat(met & inside, begins)
