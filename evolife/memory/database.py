@@ -1,7 +1,6 @@
 """The memory file: making it, migrating it or refusing it untouched, and its transactions."""
 
 import fcntl
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,12 +12,13 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from alembic.util import CommandError
+from pydantic_core import from_json
 from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from evolife.errors import Failure, InputError
-from evolife.memory.schema import DamagedMap
+from evolife.memory.schema import DamagedValue
 
 APPLICATION_ID = int.from_bytes(b"EvoL")
 SQLITE_HEADER = b"SQLite format 3\0"
@@ -37,7 +37,9 @@ class Database:
         self._open, self._locked = ExitStack(), False
         _create(path)
         url = URL.create("sqlite", database=str(path))
-        self._engine = create_engine(url, connect_args={"timeout": PATIENCE})
+        self._engine = create_engine(
+            url, connect_args={"timeout": PATIENCE}, json_deserializer=_parse
+        )
         self._reader = self._engine.execution_options(reading=True)
         event.listen(self._engine, "connect", _set_up)
         event.listen(self._engine, "begin", _begin)
@@ -59,7 +61,7 @@ class Database:
                 yield session
         except DatabaseError as error:
             raise Failure("unavailable", self.explain(error.orig)) from None
-        except (json.JSONDecodeError, DamagedMap):  # SQLite's own check does not read values
+        except DamagedValue:  # SQLite's own check does not read values
             raise InputError(_damaged(self.path)) from None
 
     @contextmanager
@@ -126,6 +128,13 @@ class Database:
             raise InputError(f"{self.path} is from a newer EvoLife. Upgrade to open it.") from None
         except DatabaseError as error:
             raise InputError(self.explain(error.orig)) from None
+
+
+def _parse(text: str) -> object:
+    try:
+        return from_json(text)  # in a third of the standard library's time
+    except ValueError:
+        raise DamagedValue from None
 
 
 def _foreign(path: Path) -> str:

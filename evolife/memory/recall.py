@@ -173,7 +173,8 @@ class _Retrieval:
             return -scores[row.label], -round(certainties[row.id], 1), away
 
         best = sorted(rows, key=rank)[:limit]
-        return [things.as_thing(site, r, certainties[r.id], things.where(site, r)) for r in best]
+        related = zip(best, things.relations(site, best), strict=True)
+        return [things.as_thing(site, row, certainties[row.id], where) for row, where in related]
 
 
 def _overtaken(fact: FactRow, rows: Sequence[ThingRow]) -> bool:

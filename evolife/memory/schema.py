@@ -15,11 +15,13 @@ NEVER_REUSE_IDS = {"sqlite_autoincrement": True}  # a planner may still hold a d
 PORTABLE = 0.8  # metres: a thing with no longer side is one that people carry about
 
 
-def _indexes(table: str, *columns: str) -> tuple:
-    return *(Index(f"{table}_by_{name}", "site_id", name) for name in columns), NEVER_REUSE_IDS
+def _indexes(table: str, *keys: str) -> tuple:
+    columns = (key.split() for key in keys)
+    indexes = (Index(f"{table}_by_{'_'.join(names)}", "site_id", *names) for names in columns)
+    return *indexes, NEVER_REUSE_IDS
 
 
-class DamagedMap(Exception):
+class DamagedValue(Exception):
     pass
 
 
@@ -58,7 +60,7 @@ class SiteRow(Posed, Row):
     def drawn(self) -> Grid:
         cells = cv2.imdecode(np.frombuffer(self.png, np.uint8), cv2.IMREAD_GRAYSCALE)
         if cells is None:
-            raise DamagedMap
+            raise DamagedValue
         return Grid(cells.view(np.int8), self.resolution, self.pose)
 
     @property
@@ -116,7 +118,7 @@ class ThingRow(Entry):
     """An object at one spot. When it moves, it gets a new row and this one stays as history."""
 
     __tablename__, noun = "things", "object"
-    __table_args__ = _indexes("things", "label", "seen_at", "x")
+    __table_args__ = _indexes("things", "label", "seen_at", "x y")
     label: Mapped[str]
     detected_as: Mapped[str]  # the label, unless someone has corrected that
     shape: Mapped[dict] = mapped_column(JSON)
@@ -161,7 +163,7 @@ class FactRow(Entry):
 
 class SceneRow(Posed, Entry):
     __tablename__, noun = "scenes", "scene"
-    __table_args__ = _indexes("scenes", "seen_at", "x")
+    __table_args__ = _indexes("scenes", "seen_at", "x y")
     caption: Mapped[str]
     objects: Mapped[list[str]] = mapped_column(JSON)
     thing_ids: Mapped[list[int] | None] = mapped_column(JSON)  # None if a planner chose the view

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from sqlalchemy import bindparam, func, update
+from sqlalchemy import bindparam, func, select, update
+from sqlalchemy.orm import aliased
 
 from evolife.geometry import Pose
 from evolife.memory import events
@@ -19,13 +20,20 @@ from evolife.perception.service import FRAMES_TO_MISS
 HALF_LENGTH = 4.0  # of the longest object that is kept whole
 SAME_OCCASION = 3600.0  # two that are seen within this time on one day are two, not one that moved
 HALF_LIFE_DAYS = {True: 5, False: 365}  # by whether it is portable
-RESTS_WITHIN = 0.12
+RESTS_WITHIN, SUPPORT_REACH = 0.12, 1.5
 PRESENT = ~ThingRow.missing
 PRESENT_NEARBY = nearby(ThingRow, PRESENT)
 OF_KINDS = nearby(ThingRow, ThingRow.detected_as.in_(bindparam("labels", expanding=True)))
-SUPPORTS = PRESENT_NEARBY.where(
-    func.abs(ThingRow.shape["top"].as_float() - bindparam("level")) < RESTS_WITHIN,
-    ThingRow.shape["bottom"].as_float() + RESTS_WITHIN < bindparam("level"),
+UPPER = aliased(ThingRow)
+LEVEL = UPPER.shape["bottom"].as_float()
+SUPPORTS = (
+    select(UPPER.id, ThingRow)
+    .where(UPPER.id.in_(bindparam("ids", expanding=True)), ThingRow.site_id == UPPER.site_id)
+    .where(ThingRow.x.between(UPPER.x - SUPPORT_REACH, UPPER.x + SUPPORT_REACH), PRESENT)
+    .where(ThingRow.y.between(UPPER.y - SUPPORT_REACH, UPPER.y + SUPPORT_REACH))
+    .where(func.abs(ThingRow.shape["top"].as_float() - LEVEL) < RESTS_WITHIN)
+    .where(ThingRow.shape["bottom"].as_float() + RESTS_WITHIN < LEVEL)
+    .order_by(ThingRow.id)
 )
 
 
@@ -38,11 +46,17 @@ def certainty(site: Site, row: ThingRow) -> float:
 
 
 def where(site: Site, row: ThingRow) -> str:
-    """Its relations: what it rests on, and the room that it is in."""
-    at, level = Pose(row.x, row.y), row.shape["bottom"]
-    under = site.near(SUPPORTS, at.xy, 1.5, level=level) if level > RESTS_WITHIN else []
-    on = [f"on {t.label}" for t in under if t.body.distance_from(at) < 0.1]
-    return ", ".join(filter(None, [*on[:1], site.in_room(row.room_id)]))
+    return relations(site, [row])[0]
+
+
+def relations(site: Site, rows: Sequence[ThingRow]) -> list[str]:
+    """What each rests on, and the room that it is in."""
+    raised = {row.id: Pose(row.x, row.y) for row in rows if row.shape["bottom"] > RESTS_WITHIN}
+    on: dict[int, str] = {}
+    for key, under in site.session.execute(SUPPORTS, {"ids": list(raised)}) if raised else []:
+        if key not in on and under.body.distance_from(raised[key]) < 0.1:
+            on[key] = f"on {under.label}"
+    return [", ".join(filter(None, [on.get(row.id), site.in_room(row.room_id)])) for row in rows]
 
 
 def note(site: Site, sightings: Sequence[Sighting]) -> list[ThingRow]:
