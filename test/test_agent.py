@@ -6,9 +6,14 @@ import numpy as np
 import pytest
 from worlds import Says, flat, shared
 
+from evolife.agent.planners.arriving import reach
+from evolife.agent.planners.knowledge import Knowledge
+from evolife.agent.results import Result
 from evolife.agent.trace import read_decisions
 from evolife.cancel import Cancel
-from evolife.geometry import length
+from evolife.geometry import Pose, length
+from evolife.memory.records import Thing
+from evolife.perception.objects import Body
 from evolife.sim.camera import CAMERAS
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.loading import load_world
@@ -153,6 +158,19 @@ def test_it_finds_the_toilet_in_a_procthor_house(wake):
     robot = wake(load_world(shared("houses/house_03.json")))
     assert robot.agent.run("Find the toilet.").status == "success"
     assert reached(robot, "toilet")
+
+
+@pytest.mark.parametrize(("gap", "more"), [(0.9, []), (0.98, ["step"])])
+def test_it_steps_nearer_if_it_is_within_reach_only_by_the_error_of_measuring(gap, more):
+    outline = np.array([[gap, 0], [gap + 0.2, 0.1], [gap + 0.2, -0.1]])
+    mug = Thing(1, "mug", Body(outline, 0.7, 0.8, np.array([gap, 0, 0.75]), Pose()), 0.0, 1.0, "")
+    arrived = Result("", pose=Pose(), things=[mug], verdict="present")
+    steps = reach(Knowledge(arrived, can_ask=False), "the mug", mug)
+    tools = [next(steps).tool]
+    with pytest.raises(StopIteration, match="there"):
+        while True:
+            tools.append(steps.send(arrived).tool)
+    assert tools == ["navigate_object", *more]
 
 
 def test_a_low_camera_does_not_take_the_desk_under_its_goal_for_a_wall(config):

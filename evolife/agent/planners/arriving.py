@@ -4,9 +4,11 @@ from typing import Literal
 
 from evolife.agent.planners.knowledge import Knowledge, Steps
 from evolife.memory.records import Thing
+from evolife.perception.objects import SLACK
 
 DOOR_REQUESTS = 2
 WITHIN_REACH = 0.99
+SURELY_WITHIN = 1 - SLACK  # an outline from many views comes out a little large
 Arrival = Literal["there", "blocked", "out_of_reach", "gone"]
 
 
@@ -31,6 +33,9 @@ def reach(robot: Knowledge, spoken: str, thing: Thing) -> Steps[Arrival]:
     def latest() -> Thing:
         return robot.things.get(thing.id, thing)
 
+    def gap() -> float:
+        return latest().body.distance_from(robot.pose)
+
     def verify(reason: str) -> Steps[str | None]:
         verdict = (yield from robot.do("verify_object", reason, object=name)).verdict
         unclear = verdict in ("hidden", "out_of_view")
@@ -46,6 +51,8 @@ def reach(robot: Knowledge, spoken: str, thing: Thing) -> Steps[Arrival]:
         verdict = yield from verify("Check again from here.")
     if verdict != "present":
         return "gone" if verdict in ("gone", "mistaken", None) else "out_of_reach"
-    if latest().body.distance_from(robot.pose) > WITHIN_REACH:
+    if gap() > WITHIN_REACH:
         yield from drive(robot, spoken, "navigate_object", object=name)
-    return "there" if latest().body.distance_from(robot.pose) <= WITHIN_REACH else "out_of_reach"
+    if SURELY_WITHIN < gap() <= WITHIN_REACH:
+        yield from robot.do("step", "It is only just within reach.", moves=["forward"])
+    return "there" if gap() <= WITHIN_REACH else "out_of_reach"
