@@ -1,5 +1,6 @@
 """One robot and one memory file, day after day in one process, and what they use up."""
 
+import gc
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -45,6 +46,8 @@ def soak(visits: Iterable[Visit], setup: Setup, folder: Path) -> Iterator[Record
                         raise InputError(tried.outcome.summary)
                     records.append(score_task(robot.simulator.plan, task, REACH, tried))
                 sizes = _sizes(folder)
+            del robot, tried
+            gc.collect()  # a real robot's process has no robots of earlier days to collect
             yield {"id": name, "day": visit.day + 1, "tasks": records, **sizes}
 
 
