@@ -10,7 +10,7 @@ from fastapi import APIRouter, Path, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import Base64Bytes, Field
 
-from evolife.console import browsing
+from evolife.console import browsing, editing
 from evolife.console.history import History
 from evolife.console.pointing import directions_to
 from evolife.console.robot import Robot
@@ -18,10 +18,7 @@ from evolife.console.tasks import Tasks
 from evolife.errors import Failure
 from evolife.geometry import Pose
 from evolife.help.service import LONGEST_ANSWER
-from evolife.mapping.grid import FREE
 from evolife.memory.archive import check_name
-from evolife.memory.forgetting import parse_handle
-from evolife.memory.records import Fact
 from evolife.ports import Stagehand
 from evolife.skills.checking import parse_library
 from evolife.skills.shelf import Shelf
@@ -141,10 +138,7 @@ def remembering(robot: Robot, tasks: Tasks, history: History) -> APIRouter:
 
     @api.post("/memory/{handle}/correct")
     def correct(handle: str, body: Correction) -> None:
-        letter, key = parse_handle(handle, "POF")
-        fact = Fact(body.subject, body.relation, check_name(body.value), key * (letter == "O"))
-        pose = robot.services.waypoints.overview().pose
-        robot.services.memory.tell(fact, body.relation != "name", pose)
+        editing.correct(robot.services, handle, body.subject, body.relation, check_name(body.value))
 
     @api.post("/memory/{handle}/forget")
     def forget(handle: str) -> None:
@@ -152,23 +146,15 @@ def remembering(robot: Robot, tasks: Tasks, history: History) -> APIRouter:
 
     @api.post("/places")
     def name_spot(body: Spot) -> None:
-        if robot.services.waypoints.overview().grid.at(np.array([body.at]))[0] != FREE:
-            raise Failure("invalid", "Pick a spot on floor that the robot knows to be free.")
-        named = (check_name(body.name), "Named on the map.", Pose(*body.at))
-        robot.services.memory.remember(*named, [], [], 0)
+        editing.name_spot(robot.services, check_name(body.name), Pose(*body.at))
 
     @api.post("/zones")
     def draw_zone(body: Zone) -> None:
-        memory = robot.services.memory
         name, outline = check_name(body.name), np.array(body.outline).reshape(-1, 2)
-        if body.kind == "keep_out" or not len(outline):
-            memory.keep_out(name, outline)
-            return
-        memory.keep_private(name, outline)
-        if robot.busy:  # its task holds views from before, and may yet save them
-            tasks.end_current()
-            memory.keep_private(name, outline)
-        history.drop_pictures()
+        if body.kind == "private" and len(outline):
+            editing.make_private(robot, tasks, history, name, outline)
+        else:
+            robot.services.memory.keep_out(name, outline)
 
     @api.post("/somewhere-new")
     def somewhere_new() -> None:
