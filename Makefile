@@ -20,7 +20,7 @@ demo: build  ## the two-day story on ROS 2 nodes
 	@exec $(IN_ROS) python -m standalone.demo --out runs/demo $(ARGS)
 
 faults: build  ## 100 seeded faults in the middle of tasks, on ROS 2 nodes
-	@exec $(IN_ROS) python -m standalone.ordeal $(ARGS)
+	@exec $(IN_ROS) python -m standalone.run_faults $(ARGS)
 
 idle: build  ## what the nodes take of the computer between tasks
 	@exec $(IN_ROS) python -m standalone.idle $(ARGS)

@@ -1,5 +1,6 @@
 """Checking what people and models type, with messages that name the cause."""
 
+import tempfile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -46,6 +47,20 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     if len(content) > limit:
         raise InputError(f"{path} is larger than the limit of {limit // 10**6} MB.")
     return content
+
+
+def check_folder(out: Path) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out).close()
+    except OSError as error:
+        raise InputError(f"Cannot write to the folder {out}: {error.strerror}.") from None
+
+
+def check_empty_folder(out: Path) -> None:
+    check_folder(out)
+    if any(out.iterdir()):
+        raise InputError(f"{out} is not empty. Name a new folder.")
 
 
 class _TextLoader(yaml.CBaseLoader):

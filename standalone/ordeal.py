@@ -1,30 +1,21 @@
-"""`make faults`: seeded faults in the middle of tasks, and the promises that each must keep."""
+"""Seeded faults in the middle of tasks, and the promises that each must keep."""
 
-import json
 import random
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, dataclass
-from itertools import count, cycle, islice
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from typing import Annotated
 
-import typer
 from nav_msgs.msg import Odometry
-from rich.console import Console
-from rich.table import Table
 
 from evolife.bench.story import shipped
 from evolife.cancel import Cancel
-from evolife.cli import options
-from evolife.cli.exits import TASK_FAILED, clear_errors
-from evolife.cli.measuring import with_progress
-from evolife.cli.running import check_folder
 from evolife.config import Config, PlannerConfig, configure
-from evolife.errors import Failure, InputError
+from evolife.errors import Failure
 from evolife.geometry import Pose, length, norm
 from evolife.memory.records import Fact, Query
 from evolife.sim.floorplan import FloorPlan
@@ -34,7 +25,7 @@ from evolife_ros import graph, interfaces
 from evolife_ros.calls import wait_until
 from evolife_ros.clients import remote
 from standalone.demo import RosStage
-from standalone.faults import ENDPOINT, KINDS, Faults
+from standalone.faults import ENDPOINT, Faults
 from standalone.launcher import Graph, launch
 from standalone.scripted_model import ScriptedPlanner
 
@@ -50,6 +41,10 @@ class Ending:
     status: str
     summary: str
     there: bool  # in truth
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == "success" and self.there
 
 
 @dataclass(frozen=True)
@@ -76,7 +71,8 @@ class Ordeal:
 
     def learn_the_building(self) -> None:
         for goal in GOALS:
-            if not _succeeded(ending := self._finish(self._begin(goal, self._request(goal)), goal)):
+            ending = self._finish(self._begin(goal, self._request(goal)), goal)
+            if not ending.succeeded:
                 raise Failure("unavailable", f"A task failed before any fault: {ending.summary}")
 
     def hand_over_to_the_model(self) -> None:
@@ -111,7 +107,7 @@ class Ordeal:
             "no success is false": all(e.there for e in (ending, after) if e.status == "success"),
             "the robot stands still": not driving,
             "no memory is lost": self._told <= self._facts_on_disk(),
-            "the next task works": _succeeded(after),
+            "the next task works": after.succeeded,
         }
         broken = [promise for promise, kept in promises.items() if not kept]
         return Trial(fault, text, ending, round(seconds, 1), after, broken)
@@ -180,10 +176,6 @@ class Ordeal:
             wait_until(well, "every node to be well")
 
 
-def _succeeded(ending: Ending) -> bool:
-    return ending.status == "success" and ending.there
-
-
 @contextmanager
 def ordeal(folder: Path, seed: int) -> Iterator[Ordeal]:
     world = load_world(shipped("annex.yaml"))
@@ -201,40 +193,3 @@ def trials(faults: Sequence[str], folder: Path, seed: int) -> Iterator[Trial]:
         if ENDPOINT in faults:
             one.hand_over_to_the_model()
             yield from (one.trial(fault) for fault in faults if fault == ENDPOINT)
-
-
-def main(
-    out: options.Out = Path("runs/faults"),
-    faults: Annotated[int, typer.Option(min=1, help="How many. The kinds take turns.")] = 100,
-    kind: Annotated[list[str] | None, typer.Option(help="Only these kinds.")] = None,
-    seed: int = 0,
-) -> None:
-    with clear_errors():
-        if unknown := set(kind or ()) - set(KINDS):
-            raise InputError(f"{unknown.pop()} is not among the kinds: {', '.join(KINDS)}.")
-        check_folder(out)
-        if any(out.iterdir()):
-            raise InputError(f"{out} is not empty.")
-        drawn, done = list(islice(cycle(kind or KINDS), faults)), []
-        random.Random(seed).shuffle(drawn)
-        with (out / "results.jsonl").open("w", encoding="utf-8", buffering=1) as file:
-            for trial in with_progress("faults", trials(drawn, out.absolute(), seed), faults):
-                done.append(trial)
-                print(json.dumps(asdict(trial)), file=file)
-    Console().print(_table(done))
-    raise typer.Exit(TASK_FAILED if any(trial.broken for trial in done) else 0)
-
-
-def _table(done: Sequence[Trial]) -> Table:
-    table = Table("Fault", "Times", "Succeeded anyway", "Longest to end, s", "Broken promises")
-    for kind in KINDS:
-        if own := [trial for trial in done if trial.fault == kind]:
-            succeeded = sum(_succeeded(trial.ending) for trial in own)
-            broken = "\n".join(promise for trial in own for promise in trial.broken) or "none"
-            longest = max(trial.seconds for trial in own)
-            table.add_row(kind, str(len(own)), str(succeeded), f"{longest:.1f}", broken)
-    return table
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -12,13 +12,13 @@ from evolife.bench.suites.lives import Life
 from evolife.bench.tasks import EmbeddedStage, attempt
 from evolife.cancel import Cancel
 from evolife.errors import InputError
+from evolife.memory.site import DAY
 from evolife.sim.camera import CAMERAS
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.world import Point
 from evolife.waypoints.goals import Goal
 
 FIRST_MORNING = datetime(2026, 6, 1, 9, tzinfo=UTC).timestamp()
-DAY = 86400
 ERASED = {  # the tables that each condition empties, dependent ones first
     "full": (),
     "no-scene": ("snapshots", "scenes"),

@@ -1,7 +1,6 @@
 """The `evolife bench` commands."""
 
 import inspect
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,6 +11,7 @@ from typer import Argument, Option, Typer
 
 from evolife.cli import options
 from evolife.cli.exits import clear_errors
+from evolife.cli.options import Guide
 
 app = Typer(no_args_is_help=True, help="Measure a planner in the simulator.")
 Share = Annotated[float, Option(min=0, max=1, help="For this share of questions.")]
@@ -20,12 +20,6 @@ Alone = Annotated[bool, Option(help="Also run with no guide, which takes longest
 MapFile = Annotated[
     Path | None, Option("--map", help="A ROS map's YAML. By default, generated office floors.")
 ]
-
-
-class Guide(StrEnum):
-    off = "off"
-    directions = "directions"
-    full = "full"
 
 
 class Camera(StrEnum):
@@ -39,7 +33,7 @@ class Common:
 
     out: Annotated[Path, Option(help="The folder for the results. An unfinished run resumes.")]
     seed: Annotated[int, Option(help="For the tasks that are drawn, and for the guide.")] = 0
-    jobs: Annotated[int, Option(min=1, help="Local worker processes.")] = os.cpu_count() or 1
+    jobs: options.Jobs = options.CORES
     dask: Annotated[str | None, Option(help="A Dask scheduler's address, to run there.")] = None
     planner: options.Planner = options.PlannerName.builtin
     model: options.Model = None

@@ -7,9 +7,9 @@ from typing import Any
 
 from evolife.agent.llm.schemas import signature
 from evolife.cli.exits import plain
-from evolife.cli.running import check_folder
 from evolife.console.session import Session
 from evolife.errors import InputError
+from evolife.validation import check_folder
 
 
 def list_tools(robot: Session) -> None:

@@ -9,8 +9,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from evolife.cli import options
-from evolife.cli.bench import Guide
 from evolife.cli.exits import BAD_INPUT, TASK_FAILED, clear_errors, plain
+from evolife.cli.options import Guide
 from evolife.errors import InputError
 
 app = Typer()

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evolife.bench.episodes import load_episodes
-from evolife.bench.pairing import means
+from evolife.bench.pairing import harm, means
 from evolife.bench.suites.troubles import Trial, trials
 from evolife.cli.bench import Common
 from evolife.cli.exits import plain
-from evolife.cli.gym import Gym
+from evolife.cli.measuring import gym_for
 from evolife.errors import InputError
 from evolife.memory.archive import Archive
 from evolife.skills.edits import applied
@@ -37,7 +37,7 @@ def learn_from(
     validation: int | Path,
     common: Common,
 ) -> None:
-    runs, gym = _read(paths), Gym(common)
+    runs, gym = _read(paths), gym_for(common)
     if isinstance(validation, Path):
         checks = [Trial(one, "helpful", None) for one in load_episodes(validation, revisit=False)]
     else:
@@ -52,14 +52,15 @@ def learn_from(
         print(f"There is nothing to change. Version {version} stays.")
         return
     proposed = applied(library, found.edits)
-    old, new = (means(gym.score("validation", checks, one)) for one in (library, proposed))
+    scores = [gym.score("validation", checks, one) for one in (library, proposed)]
+    old, new = map(means, scores)
     used = gym.cards_used("validation", checks, proposed)
     figures = ", ".join(f"{name} {old[name]:.1f} to {new[name]:.1f}" for name in old)
     print(f"On {sum(len(one.episode.tasks) for one in checks)} validation tasks: {figures}.")
     if unused := [e.card.name for e in found.edits if e.card and e.card.name not in used]:
         print(f"The {common.planner} planner never ran these there: {', '.join(unused)}.")
-    if harm := gym.harm(checks, library, proposed):
-        print(f"Not adopted, since {harm}. Version {version} stays.")
+    if worse := harm(*scores):
+        print(f"Not adopted, since {worse}. Version {version} stays.")
         return
     with Archive(memory, "edit") as archive:
         note = f"Learned from {len(runs)} runs. Validation: {figures}."

@@ -7,7 +7,6 @@ from typer import Argument, Option, Typer
 
 from evolife.cli import bench, driving, maps, memory, options, robot, skills
 from evolife.cli.exits import clear_errors, plain
-from evolife.errors import InputError
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(bench.app, name="bench")
@@ -53,16 +52,13 @@ def sdf(
     speed: Annotated[float, Option(min=0.1, max=100, help="Against real time.")] = 1.0,
 ) -> None:
     """Export a world and a robot to Gazebo, with the topics for ros_gz_bridge."""
-    from evolife.cli.running import check_folder
-
     with clear_errors():
         from evolife.sim import gazebo
         from evolife.sim.loading import load_world
+        from evolife.validation import check_empty_folder
 
         loaded = load_world(world)
-        check_folder(out)
-        if any(out.iterdir()):
-            raise InputError(f"{out} is not empty.")
+        check_empty_folder(out)
         gazebo.export(loaded, out, speed)
         print(plain(f"Wrote {out / gazebo.WORLD_FILE} and {out / gazebo.BRIDGE_FILE}."))
 

@@ -1,8 +1,7 @@
 """Running a benchmark from the terminal: progress, the table and the files."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from rich.console import Console
@@ -10,24 +9,25 @@ from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from evolife.bench import workers
 from evolife.bench.bench_report import COLUMNS, figure, write_bench_report
+from evolife.bench.crew import Crew
 from evolife.bench.episodes import Episode
-from evolife.bench.job import Finished, Job, Setup, crashed_job, run_job
+from evolife.bench.gym import Gym
+from evolife.bench.job import Job, Setup
 from evolife.bench.results import Results
 from evolife.bench.scoring import Record
 from evolife.bench.summary import summarise
 from evolife.cli import options
 from evolife.cli.bench import Common
-from evolife.cli.running import check_folder, checked_config, probe
+from evolife.cli.running import checked_config, probe
 from evolife.config import PlannerConfig
-from evolife.errors import Failure, InputError
+from evolife.errors import InputError
 from evolife.sim.person import Manner
 from evolife.skills.cards import EMPTY
 from evolife.skills.checking import read_library
+from evolife.validation import check_folder
 
 T = TypeVar("T")
-Done = TypeVar("Done")
 
 
 def measure(
@@ -45,7 +45,7 @@ def measure(
     ]
     check_folder(out)
     with Results(out, jobs) as results:
-        run_jobs(title, results, results.pending, common)
+        crew_for(common).fill(title, results, results.pending)
         lines = results.lines
     rows = summarise(lines)
     write_bench_report(out / "report.html", f"EvoLife benchmark: {title}", episodes, lines, rows)
@@ -92,36 +92,14 @@ def set_up(common: Common) -> Setup:
     )
 
 
-def run_jobs(
-    title: str,
-    results: Results,
-    jobs: Iterable[Job],
-    common: Common,
-    work: Callable[[Job], Finished] = run_job,
-) -> None:
-    for job, finished in in_workers(title, work, jobs, len(results.pending), common):
-        results.add(job, finished or crashed_job(job, "The worker process died."))
+def crew_for(common: Common) -> Crew:
+    return Crew(common.jobs, common.dask, with_progress)
 
 
-def in_workers(
-    title: str, work: Callable[[T], Done], jobs: Iterable[T], total: int, common: Common
-) -> Iterator[tuple[T, Done | None]]:
-    if common.dask:
-        finishing = workers.on_dask(work, jobs, common.dask)
-    else:
-        finishing = workers.locally(work, jobs, min(common.jobs, total))
-    with closing(finishing):
-        yield from with_progress(title, finishing, total)
-
-
-def all_of(
-    title: str, work: Callable[[T], Done], jobs: Sequence[T], common: Common
-) -> Iterator[tuple[T, Done]]:
-    """For work that nothing can do without."""
-    for job, done in in_workers(title, work, jobs, len(jobs), common) if jobs else ():
-        if done is None:
-            raise Failure("unavailable", "A worker process died. Run the same command again.")
-        yield job, done
+def gym_for(common: Common) -> Gym:
+    if common.skills or common.guide != "full":
+        raise InputError("This sets the skills and the guide itself. Leave those options out.")
+    return Gym(set_up(common), crew_for(common), common.out, common.keep_pictures)
 
 
 def with_progress(title: str, items: Iterable[T], total: int) -> Iterator[T]:

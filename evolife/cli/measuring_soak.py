@@ -10,8 +10,8 @@ from evolife.bench.suites.months import BUILDINGS, visits
 from evolife.bench.workers import ONE_THREAD
 from evolife.cli.bench import Common
 from evolife.cli.measuring import conclude, set_up, with_progress
-from evolife.cli.running import check_folder
 from evolife.errors import InputError
+from evolife.validation import check_empty_folder
 
 HEADINGS = {
     "tasks": "Tasks",
@@ -34,9 +34,7 @@ def measure_soak(days: int, tasks: int, common: Common) -> None:
     if tasks < days * BUILDINGS:
         raise InputError(f"{days} days in {BUILDINGS} buildings need {days * BUILDINGS} tasks.")
     setup, out, lines = set_up(common), common.out, []
-    check_folder(out)
-    if any(out.iterdir()):
-        raise InputError(f"{out} is not empty, and a soak starts with an empty memory.")
+    check_empty_folder(out)
     os.environ.update(ONE_THREAD)
     lived = soak(visits(days, tasks, common.seed), setup, out.absolute())
     with (out / "results.jsonl").open("w", encoding="utf-8", buffering=1) as file:

@@ -15,9 +15,9 @@ from evolife.bench.speed.locate import time_locating
 from evolife.bench.speed.recall import time_recall
 from evolife.bench.speed.route import time_routes
 from evolife.cli.bench import Common
-from evolife.cli.measuring import all_of, conclude
-from evolife.cli.running import check_folder
+from evolife.cli.measuring import conclude, crew_for
 from evolife.mapping.ros_map import read_map
+from evolife.validation import check_folder
 
 
 def measure_speed(scenes: int, repeats: int, map_file: Path | None, common: Common) -> None:
@@ -32,7 +32,8 @@ def measure_speed(scenes: int, repeats: int, map_file: Path | None, common: Comm
         partial(time_recall, scenes, seed),
         partial(time_decisions, fewer, seed),
     ]
-    rows = [row for _, rows in all_of("speed", call, jobs, replace(common, jobs=1)) for row in rows]
+    finished = crew_for(replace(common, jobs=1)).finish_all("speed", call, jobs)
+    rows = [row for _, rows in finished for row in rows]
     table = Table("", "Ours, ms", "Baseline, ms", "Ours over it", "Baseline")
     for row in rows:
         ours, theirs = row["ours_ms"], row["baseline_ms"]

@@ -7,11 +7,12 @@ from pathlib import Path
 from evolife.bench.episodes import load_episodes
 from evolife.bench.job import GuideMode, Job, Setup
 from evolife.bench.steered import SteeredEpisode
-from evolife.cli.running import check_folder, checked_config, prepare, world_at
+from evolife.cli.running import checked_config, prepare, world_at
 from evolife.console.client import connect
 from evolife.console.mcp_server import serve
 from evolife.errors import InputError
 from evolife.sim.session import session_in
+from evolife.validation import check_folder
 
 
 def running_robot(link: str) -> None:

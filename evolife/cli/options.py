@@ -1,5 +1,6 @@
 """Options that commands share. This module stays light, so that --help is instant."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -18,6 +19,12 @@ class DetectorName(StrEnum):
     labels = "labels"
     owl = "owl"
     none = "none"
+
+
+class Guide(StrEnum):
+    off = "off"
+    directions = "directions"
+    full = "full"
 
 
 class Who(StrEnum):
@@ -57,6 +64,10 @@ LearnerModel = Annotated[
     str | None, Option(help="A model to write the edits. By default, the learner that needs none.")
 ]
 LearnerBaseUrl = Annotated[str | None, Option(help="Its OpenAI-compatible endpoint.")]
+Seed = Annotated[int, Option(help="For the buildings and tasks that are drawn.")]
+Jobs = Annotated[int, Option(min=1, help="Local worker processes.")]
+CORES = os.cpu_count() or 1
+Batch = Annotated[int, Option(min=1, max=100, help="Runs that a learner reads at once.")]
 MemoryFile = Annotated[Path, Option("--memory", help="The memory file.")]
 ROBOT_MEMORY = Path("~/.evolife/memory.db")
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,6 +20,7 @@ from evolife.errors import Failure, InputError
 from evolife.sim.catalogue import catalogue_in
 from evolife.sim.loading import load_world
 from evolife.sim.world import World
+from evolife.validation import check_folder
 
 
 def probe(model: PlannerConfig) -> None:
@@ -48,14 +48,6 @@ def checked_config(choices: Mapping[str, object]) -> Config:
 
 def world_at(path: Path | None) -> World:
     return load_world(path or shipped("office.yaml"))
-
-
-def check_folder(out: Path) -> None:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise InputError(f"Cannot write to the folder {out}: {error.strerror}.") from None
 
 
 def prepare(out: Path, memory: Path, choices: Mapping[str, object]) -> Config:

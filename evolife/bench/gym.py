@@ -5,28 +5,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from evolife.bench.crew import Crew
 from evolife.bench.executors import improvisations, run_oracle
-from evolife.bench.job import Finished, Job, run_job
+from evolife.bench.job import Finished, Job, Setup, run_job
 from evolife.bench.living import live, morning
-from evolife.bench.pairing import harm
 from evolife.bench.results import Results, folder_name
 from evolife.bench.scoring import Record
 from evolife.bench.suites.troubles import Trial
-from evolife.cli.bench import Common
-from evolife.cli.measuring import all_of, run_jobs, set_up
-from evolife.cli.running import check_folder
-from evolife.errors import InputError
 from evolife.skills.cards import EMPTY, Library
 from evolife.skills.runs import Run, read_run, trace_files
+from evolife.validation import check_folder
 
 
 class Gym:
-    def __init__(self, common: Common) -> None:
-        if common.skills or common.guide != "full":
-            raise InputError("This sets the skills and the guide itself. Leave those options out.")
-        self._common, self.setup = common, set_up(common)
+    def __init__(self, setup: Setup, crew: Crew, out: Path, keep_pictures: bool) -> None:
+        self._setup, self.crew, self._out, self._keep_pictures = setup, crew, out, keep_pictures
         self._memories: dict[str, bytes] = {}
-        check_folder(common.out)
+        check_folder(out)
 
     def score(self, name: str, trials: Sequence[Trial], library: Library) -> list[Record]:
         return self._scored(name, trials, library)[1]
@@ -35,9 +30,6 @@ class Gym:
         return {
             use.name for run in _runs(self._scored(name, trials, library)[0]) for use in run.uses
         }
-
-    def harm(self, trials: Sequence[Trial], old: Library, new: Library) -> str:
-        return harm(*(self.score("validation", trials, library) for library in (old, new)))
 
     def practise(self, name: str, trials: Sequence[Trial], library: Library) -> list[Run]:
         """Each task is done as usual and, if a drive failed, again with other remedies."""
@@ -64,12 +56,12 @@ class Gym:
         return self._run(name, library, [(t, self._job(t, library, condition)) for t in trials])
 
     def _job(self, trial: Trial, library: Library, condition: str) -> Job:
-        setup = self.setup.model_copy(update={"skills": library})
+        setup = self._setup.model_copy(update={"skills": library})
         if trial.company == "nobody":
             setup.guide = "off"
         elif trial.company == "silent":
             setup.manner = setup.manner.model_copy(update={"silent": 1.0})
-        return Job(trial.episode, setup, (condition,), self._common.keep_pictures, b"", morning(1))
+        return Job(trial.episode, setup, (condition,), self._keep_pictures, b"", morning(1))
 
     def _run(
         self,
@@ -79,17 +71,17 @@ class Gym:
         work: Callable[[Job], Finished] = run_job,
     ) -> tuple[Path, list[Record]]:
         digest = hashlib.sha256(library.model_dump_json().encode()).hexdigest()[:8]
-        check_folder(folder := self._common.out / "runs" / f"{name}-{digest}")
+        check_folder(folder := self._out / "runs" / f"{name}-{digest}")
         with Results(folder, [job for _, job in jobs]) as results:
             if pending := {job.key for job in results.pending}:
                 ready = self._remembering([pair for pair in jobs if pair[1].key in pending])
-                run_jobs(f"{name}, {len(library.cards)} cards", results, ready, self._common, work)
+                self.crew.fill(f"{name}, {len(library.cards)} cards", results, ready, work)
             return folder, results.lines
 
     def _remembering(self, jobs: Sequence[tuple[Trial, Job]]) -> list[Job]:
         lives = {trial.yesterday.id: trial.yesterday for trial, _ in jobs if trial.yesterday}
-        tours = [(life, self.setup) for name, life in lives.items() if name not in self._memories]
-        for (life, _), memory in all_of("tours", live, tours, self._common):
+        tours = [(life, self._setup) for name, life in lives.items() if name not in self._memories]
+        for (life, _), memory in self.crew.finish_all("tours", live, tours):
             self._memories[life.id] = memory
         return [
             replace(job, memory=self._memories[trial.yesterday.id]) if trial.yesterday else job
