@@ -25,9 +25,8 @@ class Peers:
         self._heard_at: dict[str, float] = {}
         # Counted in beats, so that a stall of this node is not taken for the silence of another.
         self.uptime = 0.0
-        self.on_beat: list[
-            Callable[[], object]
-        ] = []  # one timer for all, since each wakes the node
+        # One timer serves them all, since each would wake the node.
+        self.on_beat: list[Callable[[], object]] = []
         node.create_timer(BEAT, self._beat, clock=STEADY)
 
     def listen(self) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evolife.geometry import Array, Pose, norm
+from evolife.mapping.evidence import Evidence
 from evolife.mapping.grid import OCCUPIED, Grid, dilate
-from evolife.mapping.matching import Evidence, Matcher
+from evolife.mapping.matching import Matcher
 from evolife.mapping.scan import Scan
 
 SPACING = 1.0
