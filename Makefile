@@ -94,5 +94,6 @@ clean:
 		--base-paths .build/src standalone/nav2_msgs standalone/tf2_msgs \
 		--build-base .build/build --install-base .build/install \
 		--event-handlers desktop_notification- --cmake-args -DBUILD_TESTING=OFF -Wno-dev \
-		--no-warn-unused-cli -DPython3_EXECUTABLE="$(CURDIR)/.venv/bin/python"
+		--no-warn-unused-cli -DPython3_EXECUTABLE="$(CURDIR)/.venv/bin/python" \
+		-DCMAKE_PROJECT_INCLUDE="$(CURDIR)/standalone/unity.cmake"
 	@touch $@
