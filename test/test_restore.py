@@ -121,6 +121,29 @@ def test_a_correction_in_mid_drive_does_not_end_at_the_wrong_spot(wake, known_fl
     assert not jumps and arrived(robot, "study")
 
 
+@pytest.mark.parametrize(
+    ("known", "shift", "pause"), [(False, 0.25, 0), (True, 0.1, 0), (True, 0.045, 4000)]
+)
+def test_an_object_does_not_grow_as_the_map_shifts_under_it(wake, known, shift, pause):
+    if known:
+        wake(flat()).agent.run("Go to the plant")
+    robot = wake(flat((11.5, 3, -70)), at=2e9)
+    simulator, perception = robot.simulator, robot.services.perception
+
+    def length_of_the_plant():
+        for _ in range(5):
+            simulator.time += 1
+            perception.look()
+        return max(thing.body.size[0] for thing in robot.memory.recall(Query("plant")).things)
+
+    before = length_of_the_plant()
+    assert robot.memory.news(0).recognised == known
+    for _ in range(3):
+        simulator.time += pause
+        simulator.correct_slam(Pose(0, shift))
+        assert length_of_the_plant() == pytest.approx(before, abs=0.06)
+
+
 def test_what_only_depth_saw_moves_with_a_correction(wake):
     robot = wake(flat(bench={"at": [3.2, 2], "size": [0.4, 0.6, 0.12]}))  # under the lidar
     robot.services.perception.look()

@@ -30,6 +30,7 @@ class Site:
     now: float
     to_site: Pose = Pose()
     woke_at: float = 0.0
+    steady_since: float = 0.0  # `to_site` and today's frame have not shifted since
 
     @cached_property
     def to_map(self) -> Pose:

@@ -68,10 +68,12 @@ def note(site: Site, sightings: Sequence[Sighting]) -> list[ThingRow]:
     reach = float(abs(centres - centres[0]).max()) + HALF_LENGTH
     known = site.near(OF_KINDS, centres[0], reach, labels=[one.label for one in sightings])
     rows = []
+    # Each view is placed a little wrongly, so an outline that kept them all would only grow.
+    adding_up_since = max(site.steady_since, site.now - SAME_OCCASION)
     for sighting, body in zip(sightings, bodies, strict=True):
         parts = same_things(known, sighting.label, body)
-        for part in parts:  # views add up over a day, and replace those of the days before
-            if part.seen_at >= site.woke_at and not part.missing:
+        for part in parts:
+            if part.seen_at >= adding_up_since and not part.missing:
                 body = part.body.joined(body)
         if not parts:
             parts = [_new(site, sighting.label)]

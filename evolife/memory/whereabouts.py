@@ -22,6 +22,7 @@ from evolife.memory.schema import PlaceRow, SiteRow, ThingRow
 from evolife.memory.signs import Sign, Signs
 from evolife.memory.site import Site
 from evolife.memory.sites import add_site, find_site, matcher_of, name_by_date
+from evolife.memory.steadiness import Steadiness
 from evolife.memory.upkeep import KeptMap
 from evolife.perception.objects import Sighting
 from evolife.ports import Sensors
@@ -47,7 +48,7 @@ class Whereabouts:
         self._provisional: int | None = None
         self._probation: Probation | None = None
         self._odom_at_first = Pose()
-        self._anchors = Anchors()
+        self._anchors, self._steadiness = Anchors(), Steadiness(clock)
         self._cells_due = 0
         self._kept: KeptMap | None = None  # None while the site's map is simply SLAM's
         self._slam_is_whole = True  # False once the robot has been lost, which SLAM may not know
@@ -64,7 +65,8 @@ class Whereabouts:
         return self._recognition
 
     def update(self, scan: Scan, signs: Sequence[Sighting] = ()) -> None:
-        self.recognition.update(scan, self._sensors.odom())
+        self.recognition.update(scan, odom := self._sensors.odom())
+        self._steadiness.update(odom, scan.origin)
         if self._signs:
             self._signs.read(signs)
             self._heed(self._signs)
@@ -89,7 +91,8 @@ class Whereabouts:
     def site(self, write: bool = True) -> Iterator[Site]:
         match = self.match or Match(self._provisional or self._begin_site(), Pose())
         with self._database.transaction(write) as session:
-            yield Site(session, match.site_id, self._clock(), match.to_site, self._woke_at)
+            times = self._woke_at, self._steadiness.since
+            yield Site(session, match.site_id, self._clock(), match.to_site, *times)
 
     def save_map(self, site: Site, robot: Pose, in_passing: bool = False) -> None:
         """In passing a large map is written less often, so that it costs no more a metre."""
@@ -107,7 +110,10 @@ class Whereabouts:
         if self._kept is None:
             row.draw(grid)
             for correction, since, until in self._anchors.follow(grid):
+                if since < self._steadiness.corrected_at:  # what was seen after that lies right
+                    until = min(until, self._steadiness.corrected_at)
                 shift(site, correction, since, until)
+                self._steadiness.shift()
             site.session.flush()
         elif self._kept.changed:
             row.draw(grid)
@@ -118,6 +124,8 @@ class Whereabouts:
         match, before = self.recognition.match, self.match
         if match is before:
             return
+        if before:
+            self._steadiness.shift()
         if before and (match is None or match.found != before.found):
             self._leave()
         if match is None:

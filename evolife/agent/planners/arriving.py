@@ -8,7 +8,7 @@ from evolife.perception.objects import SLACK
 
 DOOR_REQUESTS = 2
 WITHIN_REACH = 0.99
-SURELY_WITHIN = 1 - SLACK  # an outline from many views comes out a little large
+SURELY_WITHIN = 1 - SLACK  # an outline from several views comes out a little large
 Arrival = Literal["there", "blocked", "out_of_reach", "gone"]
 
 
