@@ -7,6 +7,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
 from evolife_ros import graph
 from evolife_ros.convert import stamp_at
+from evolife_ros.hearing import Hearing
 from evolife_ros.msg import Pulse
 from evolife_ros.node import Node
 from evolife_ros.peers import BEAT, PULSE_QOS
@@ -15,12 +16,13 @@ from evolife_ros.peers import BEAT, PULSE_QOS
 def keep_pulse(node: Node) -> None:
     pulses = node.create_publisher(Pulse, graph.PULSE, PULSE_QOS)
     diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 1)
+    hearing = Hearing(node)
     beats, instance, last = count(), uuid4().hex, Pulse()
     repeat_until = 0.0  # any one pulse may be lost
 
     def send(due: bool = False) -> None:
         nonlocal last, repeat_until
-        busy, trouble = node.goal is not None, node.trouble()
+        busy, trouble = node.goal is not None, hearing.trouble() or node.trouble()
         pulse = Pulse(node=node.get_name(), instance=instance, busy=busy, trouble=trouble)
         if pulse != last:
             repeat_until = node.peers.uptime + 1.0

@@ -26,8 +26,10 @@ from evolife_ros import graph, interfaces
 from evolife_ros.action import Task
 from evolife_ros.calls import wait_until
 from evolife_ros.clients import remote
-from evolife_ros.msg import Answer, Question
+from evolife_ros.hearing import DEAF
+from evolife_ros.msg import Answer, Pulse, Question
 from evolife_ros.node import LATCHED
+from evolife_ros.peers import PULSE_QOS
 from standalone.launcher import launch
 
 
@@ -149,6 +151,14 @@ def test_help_waits_for_the_right_answer_and_no_longer_than_its_limit(tmp_path):
         assert silence.value.status == "no_answer"
         wait_until(answers.get_subscription_count, "the help node to listen")
         assert ask("Which way?", 20) == "Left."
+
+
+def test_a_node_that_hears_none_of_the_others_says_so_and_exits(tmp_path):
+    with launch(flat(), Config(), tmp_path, 0, names=["help"]) as running:
+        running.node.create_publisher(Pulse, graph.PULSE, PULSE_QOS)
+        wait_until(lambda: running.node.peers.latest("help").trouble == DEAF, "its complaint")
+        assert running.processes["help"].wait(30) == 1
+    assert DEAF in (tmp_path / "help.log").read_text()
 
 
 def test_a_node_that_cannot_start_says_why(config, tmp_path):
