@@ -86,11 +86,12 @@ clean:
 	@touch $@
 
 # CMake refuses NumPy's headers from a .venv inside the package, so colcon gets a folder of links.
+# Without MAKEFLAGS it compiles one file at a time whenever the load is high.
 .build/done: .venv/done $(SOURCES)
 	@echo "Building the ROS 2 package. The first time takes a few minutes."
 	@mkdir -p .build/src && ln -sf $(addprefix ../../,$(PACKAGE)) .build/src
 	@find .build -xtype l -delete  # links to files that have since been removed
-	@env -u MAKEFLAGS $(IN_ROS) colcon --log-level error --log-base .build/log build --merge-install --symlink-install \
+	@MAKEFLAGS=-j$$(nproc) $(IN_ROS) colcon --log-level error --log-base .build/log build --merge-install --symlink-install \
 		--base-paths .build/src standalone/nav2_msgs standalone/tf2_msgs \
 		--build-base .build/build --install-base .build/install \
 		--event-handlers desktop_notification- --cmake-args -DBUILD_TESTING=OFF -Wno-dev \
