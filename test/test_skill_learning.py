@@ -170,7 +170,8 @@ def test_a_library_is_worse_if_it_loses_a_task_spl_or_decisions_or_pesters():
     before = lines((80, 10), (20, 10), (0, 10))
     assert not harm(before, before) and not harm(before, lines((80, 10), (20, 10), (50, 40)))
     assert harm(before, lines((100, 5), (0, 5), (0, 5))) == "sr went from 66.67 to 33.33"
-    assert harm(before, lines((79, 5), (20, 5), (0, 5))).startswith("spl")
+    assert harm(before, lines((79.7, 5), (20, 5), (0, 5))).startswith("spl")
+    assert not harm(before, lines((79.9, 5), (20, 5), (0, 5)))
     assert harm(before, lines((80, 11), (20, 10), (0, 10))).startswith("decisions")
     assert harm(before, lines((90, 5), (20, 5), (0, 5), asked=2)).startswith("questions")
     paired = compared(before, lines((90, 4), (0, 5), (50, 5)))

@@ -9,6 +9,7 @@ from evolife.bench.scoring import Record
 FIGURES = ("sr", "spl", "decisions", "calls", "questions")
 MORE_CALLS = 1.25  # times
 MORE_QUESTIONS = 0.25  # a task
+NOISE = {"sr": 0.0, "spl": 0.05}  # one more look can change a route by a few centimetres
 
 
 def means(lines: Sequence[Record]) -> Record:
@@ -23,7 +24,7 @@ def harm(before: Sequence[Record], after: Sequence[Record]) -> str:
     limits = {"questions": old["questions"] + MORE_QUESTIONS}
     if new["sr"] <= old["sr"]:
         limits |= {"decisions": old["decisions"], "calls": MORE_CALLS * old["calls"]}
-    worse = [name for name in ("sr", "spl") if new[name] < old[name]]
+    worse = [name for name, noise in NOISE.items() if new[name] < old[name] - noise]
     worse += [name for name, limit in limits.items() if new[name] > limit]
     return ", ".join(f"{name} went from {old[name]:.2f} to {new[name]:.2f}" for name in worse)
 
