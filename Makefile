@@ -36,7 +36,7 @@ test-models: build models .llama/done  ## real language, vision and speech model
 	@standalone/apt-packages libasound2-plugins pulseaudio pulseaudio-utils
 	$(call pytest,-m models,test/models/test_voice.py)
 
-gazebo: .gazebo/done
+gazebo: .gazebo/done .venv/karto/done
 
 models: .venv/models
 
@@ -83,6 +83,13 @@ clean:
 	$(CONDA) create --yes --quiet --prefix "$(CURDIR)/.gazebo" --override-channels --channel conda-forge \
 		python=$$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_python_version())') \
 		gz-sim9 gz-transport14-python gz-msgs11-python
+	@touch $@
+
+# The scan matcher gets a Python of its own: it is under the GPL, and has no x86-64 wheel for 3.12.
+.venv/karto/done: standalone/karto-requirements.txt | .gazebo/done
+	rm -rf .venv/karto
+	$(CONDA) create --yes --quiet --prefix "$(CURDIR)/.venv/karto" --override-channels --channel conda-forge python=3.11
+	.venv/bin/uv pip install --quiet --python .venv/karto/bin/python --requirement $<
 	@touch $@
 
 # CMake refuses NumPy's headers from a .venv inside the package, so colcon gets a folder of links.

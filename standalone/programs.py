@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ament_index_python import get_package_prefix
 
+from evolife.errors import InputError
 from evolife.sim.gazebo import BRIDGE_FILE, WORLD_FILE
 from evolife_ros.graph import EXECUTABLE, NODES, PACKAGE, SIMULATOR, TWIN
 
@@ -16,6 +17,8 @@ IN_GAZEBO = (GAZEBO, BRIDGE, SLAM, TWIN, NAV2, *NODES)
 STAND_INS = {NAV2: "standalone.nav2_server", SLAM: "standalone.slam"}
 HERE = Path(__file__).parent
 GAZEBO_PREFIX = HERE.parent / ".gazebo"
+KARTO_PYTHON = HERE.parent / ".venv/karto/bin/python"
+KARTO_COMMAND = ("env", "-u", "LD_LIBRARY_PATH", KARTO_PYTHON, "-I", HERE / "karto.py")
 
 
 def command(name: str, folder: Path) -> list[str | Path]:
@@ -30,6 +33,8 @@ def command(name: str, folder: Path) -> list[str | Path]:
         path = os.pathsep.join([own, os.environ["PYTHONPATH"], sysconfig.get_path("purelib")])
         script = HERE / "gazebo_bridge.py"
         return [*gazebo, f"PYTHONPATH={path}", "python", "-P", script, folder / BRIDGE_FILE]
+    if name == SLAM and not KARTO_PYTHON.exists():
+        raise InputError("The scan matcher is not installed. Run make gazebo.")
     executable = f"{get_package_prefix(PACKAGE)}/lib/{PACKAGE}/{EXECUTABLE}"
     program = ["-m", STAND_INS[name]] if name in STAND_INS else [executable, name]
     return [sys.executable, *program, "--ros-args", "--params-file", folder / "parameters.yaml"]
