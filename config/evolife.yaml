@@ -15,6 +15,7 @@
       scan: scan            # "" if there is no lidar
       map: map
       battery: battery_state
+      keep_out: keepout_filter_mask      # your own mask for Nav2, if you have one
     battery:
       low: 0.15             # the share of charge below which it takes no task
       dock: dock            # the saved place that it then drives to

@@ -1,5 +1,5 @@
 # Nav2 for the simulated robot. What is not named here has Nav2's own default.
-# The launch files move /scan and /keepout_costmap_filter_info into the robot's namespace.
+# The launch files move /scan and the two /memory topics into the robot's namespace.
 /**/bt_navigator:
   ros__parameters:
     navigators: [navigate_to_pose]
@@ -52,7 +52,7 @@
     publish_frequency: 5.0          # the behaviours check for collisions on the published copy
     always_send_full_costmap: true
     plugins: [obstacles, inflation]
-    filters: [keepout]
+    filters: [evolife_keepout]
     obstacles:
       plugin: nav2_costmap_2d::ObstacleLayer
       observation_sources: lidar
@@ -61,9 +61,9 @@
       plugin: nav2_costmap_2d::InflationLayer
       inflation_radius: 0.55
       cost_scaling_factor: 5.0
-    keepout:
+    evolife_keepout:
       plugin: nav2_costmap_2d::KeepoutFilter
-      filter_info_topic: /keepout_costmap_filter_info
+      filter_info_topic: /memory/zone_info        # as drawn: the controller checks the footprint
 
 /**/global_costmap:
   ros__parameters:
@@ -73,7 +73,7 @@
     robot_radius: 0.18
     track_unknown_space: true
     plugins: [slam, obstacles, inflation]
-    filters: [keepout]
+    filters: [evolife_keepout]
     slam:
       plugin: nav2_costmap_2d::StaticLayer
     obstacles:
@@ -84,6 +84,6 @@
       plugin: nav2_costmap_2d::InflationLayer
       inflation_radius: 0.55
       cost_scaling_factor: 5.0
-    keepout:
+    evolife_keepout:
       plugin: nav2_costmap_2d::KeepoutFilter
-      filter_info_topic: /keepout_costmap_filter_info
+      filter_info_topic: /memory/keep_out_info    # grown: the planner checks only the centre

@@ -84,6 +84,9 @@ class TopicsConfig(Strict):
     scan: str = Field(default="scan", description="Empty if there is no lidar.")
     map: str = Field(default="map", min_length=1, description="From SLAM or the map server.")
     battery: str = Field(default="battery_state", description="Empty to ignore the battery.")
+    keep_out: str = Field(
+        default="keepout_filter_mask", description="Your own mask, if no filter info names it."
+    )
 
 
 class BatteryConfig(Strict):

@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,13 @@ from evolife.config import Config
 from evolife.errors import Failure, InputError
 from evolife.mapping.frames import seconds
 from evolife.memory.database import Database
+from evolife.memory.zones import any_keep_out
+from evolife_ros import graph
 from evolife_ros.calls import ActionCall, event_of
 from evolife_ros.halt import HALTED, latch_file
 from evolife_ros.nav2 import actions
 from evolife_ros.node import Node
+from evolife_ros.owners_masks import OwnersMasks
 from evolife_ros.peers import STEADY
 from evolife_ros.sensors import CAMERA, LIDAR_AND_MAP, STREAMING, RosSensors, Source
 
@@ -43,6 +47,7 @@ class Doctor:
         self._sensors = RosSensors(node, (*CAMERA, *LIDAR_AND_MAP))
         for stream in self._sensors.streams.values():  # so that their rates can be counted
             node.create_timer(0.005, stream.catch_up, clock=STEADY)
+        self._owners_masks = OwnersMasks(node, self._sensors.transform, lambda _: None)
         self._actions = [ActionCall(node, name, kind) for name, kind in actions(node).items()]
         self._states = {name: node.create_client(GetState, f"{name}/get_state") for name in SERVERS}
 
@@ -54,6 +59,7 @@ class Doctor:
         yield "Depth", self._depth
         yield "Nav2", self._nav2
         yield "Memory", self._memory
+        yield "Keep-out", self._keep_out
         yield "Model", self._model
         if self._config.detector == "owl":
             yield "Vision", self._vision
@@ -155,6 +161,35 @@ class Doctor:
             return f"{path} will be made"
         Database(path, "copy").close()
         return str(path)
+
+    def _keep_out(self) -> str:
+        if trouble := self._owners_masks.trouble():
+            raise InputError(f"{trouble} Routes cannot obey it until its server and TF give both.")
+        node, yours = self._node, self._owners_masks.received
+        found = f"routes obey {', '.join(t for t in yours if yours[t]) or 'no mask of yours'}"
+        topic = node.resolve_topic_name(graph.KEEP_OUT_INFO)
+        readers = {one.node_name for one in node.get_subscriptions_info_by_topic(topic)}
+        if readers - {node.get_name(), "waypoints"}:
+            return f"{found}, and Nav2 reads {topic}"
+        if self._has_zones():
+            raise InputError(
+                "Nav2 does not know of the saved zones. Add a KeepoutFilter on "
+                f"{topic} to its global costmap, and one on "
+                f"{node.resolve_topic_name(graph.ZONE_INFO)} to its local costmap."
+            )
+        return f"{found}. Before you draw a zone, give Nav2 a KeepoutFilter on {topic}"
+
+    def _has_zones(self) -> bool:
+        path = Path(self._config.memory).expanduser()
+        if not path.exists():
+            return False
+        with (
+            suppress(InputError, Failure),  # a file that cannot be read has a check of its own
+            closing(Database(path, "copy")) as database,
+            database.transaction(write=False) as session,
+        ):
+            return any_keep_out(session)
+        return False
 
     def _vision(self) -> str:
         from evolife.perception.networks import networks

@@ -53,7 +53,7 @@ def describe_simulation(robot: Callable[[LaunchContext], list[object]]) -> Launc
 def _nav2(context: LaunchContext) -> list[Node]:
     # Each costmap has a namespace of its own, so a relative name would not find these.
     namespace = f"/{context.launch_configurations['namespace'].strip('/')}".rstrip("/")
-    inputs = [(f"/{topic}", f"{namespace}/{topic}") for topic in ("scan", graph.KEEP_OUT_INFO)]
+    inputs = [(f"/{topic}", f"{namespace}/{topic}") for topic in ("scan", *graph.FILTERS.values())]
     servers = [
         Node(
             package=package,

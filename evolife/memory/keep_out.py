@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from sqlalchemy import select
-
 from evolife.geometry import Array
 from evolife.mapping.grid import Grid
 from evolife.memory import zones
@@ -32,7 +30,7 @@ class KeepOut:
             if fixed_site and (row := find_site(session, fixed_site)):
                 site = Site(session, row.id, 0.0)
                 on_mask(zones.mask(zones.outlines(site, zones.rows(site))))
-            elif session.scalar(select(ZoneRow.id).filter_by(private=False).limit(1)) is None:
+            elif not zones.any_keep_out(session):
                 on_mask(zones.mask([]))  # Nav2 warns for as long as it has none
 
     def announce(self, site: Site, drawn: Sequence[ZoneRow]) -> None:

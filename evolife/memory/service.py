@@ -24,6 +24,7 @@ from evolife.memory import (
 from evolife.memory.database import Database
 from evolife.memory.keep_out import KeepOut
 from evolife.memory.meaning import load_meaning
+from evolife.memory.nav2_mask import Nav2Mask
 from evolife.memory.panes import Panes
 from evolife.memory.pictures import PictureBudget, drop_showing
 from evolife.memory.pointing import meant
@@ -67,6 +68,7 @@ class MemoryService(SkillStore):
         on_glass: Callable[[list[Pose]], None],
         on_veil: Callable[[Veil], None],
         clock: Callable[[], float] = time.time,
+        on_nav2_mask: Callable[[Grid], None] | None = None,
     ) -> None:
         super().__init__(Database(Path(config.memory).expanduser(), "robot"))
         self._sensors, self._on_barriers = sensors, on_barriers
@@ -75,7 +77,13 @@ class MemoryService(SkillStore):
         self._absences = things.Absences()
         self._barred_for = config.locked_door_hours * 3600
         self._barriers: list[Pose] = []
-        self._zones = KeepOut(self._database, self._where, sensors, on_zones, config.site.strip())
+        self._nav2_mask = Nav2Mask(config.robot.radius, on_nav2_mask)
+
+        def on_mask(mask: Grid) -> None:
+            on_zones(mask)
+            self._nav2_mask.set_zones(mask)
+
+        self._zones = KeepOut(self._database, self._where, sensors, on_mask, config.site.strip())
         self._privacy = Privacy(self._database, self._where, on_veil)
         self._panes = Panes(on_glass)
         self._robot = Pose()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from evolife.errors import Failure
 from evolife.geometry import Array
@@ -26,6 +27,10 @@ def rows(site: Site) -> list[ZoneRow]:
 def everywhere(site: Site) -> Sequence[ZoneRow]:
     """Those of the other sites too."""
     return site.session.scalars(ALL).all()
+
+
+def any_keep_out(session: Session) -> bool:
+    return session.scalar(select(ZoneRow.id).filter_by(private=False).limit(1)) is not None
 
 
 def as_zone(site: Site, row: ZoneRow) -> Zone:

@@ -9,7 +9,8 @@ import numpy as np
 
 from evolife.config import RobotConfig
 from evolife.geometry import JUMP, Array, Pose
-from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from evolife.mapping.grid import FREE, UNKNOWN, Grid
+from evolife.mapping.masks import union
 from evolife.perception.frame import MAX_DEPTH
 from evolife.perception.service import Keyframe
 from evolife.ports import Sensors
@@ -53,6 +54,8 @@ class WaypointsService:
         self._trail: deque[Array] = deque(maxlen=TRAIL_POINTS)
         self._route = np.zeros((0, 2))
         self._odom: Pose | None = None
+        self._zones: list[Grid] = []
+        self._owners_masks: list[Grid] = []
 
     def add_keyframe(self, keyframe: Keyframe) -> None:
         self._follow_slam(keyframe.frame.pose)
@@ -73,7 +76,12 @@ class WaypointsService:
         self._map.glazing.remember(panes)
 
     def set_keep_out(self, mask: Grid) -> None:
-        self._map.keep_out = mask if (mask.cells == OCCUPIED).any() else None
+        self._zones = [mask]
+        self._map.keep_out = union(self._zones + self._owners_masks)
+
+    def set_owners_masks(self, masks: list[Grid]) -> None:
+        self._owners_masks = masks
+        self._map.keep_out = union(self._zones + self._owners_masks)
 
     def candidates(self, since: float) -> list[Candidate]:
         for reach in REACHES:

@@ -33,11 +33,6 @@ MARKER_PERIOD = 3.0
 def build(node: Node) -> None:
     map_frame = node.config.robot.map_frame
     maps = node.create_publisher(OccupancyGrid, graph.REMEMBERED_MAP, LATCHED)
-    masks = node.create_publisher(OccupancyGrid, graph.KEEP_OUT_MASK, LATCHED)
-    keep_out = CostmapFilterInfo(type=0, filter_mask_topic=masks.topic_name, multiplier=1.0)
-    node.create_publisher(CostmapFilterInfo, graph.KEEP_OUT_INFO, LATCHED).publish(
-        node.in_map(keep_out)
-    )
     veils = node.create_publisher(msg.Veil, graph.VEIL, LATCHED)
     shown = node.create_publisher(MarkerArray, "~/markers", LATCHED)
     broadcaster = TransformBroadcaster(node)
@@ -52,8 +47,12 @@ def build(node: Node) -> None:
         publish = node.create_publisher(PoseArray, topic, LATCHED).publish
         return lambda poses: publish(node.in_map(PoseArray(poses=[*map(pose_message, poses)])))
 
-    def on_zones(mask: Grid) -> None:
-        masks.publish(node.in_map(grid_message(mask)))
+    def costmap_filter(topic: str) -> Callable[[Grid], None]:
+        masks = node.create_publisher(OccupancyGrid, topic, LATCHED)
+        info = CostmapFilterInfo(type=0, filter_mask_topic=masks.topic_name, multiplier=1.0)
+        infos = node.create_publisher(CostmapFilterInfo, graph.FILTERS[topic], LATCHED)
+        infos.publish(node.in_map(info))
+        return lambda mask: masks.publish(node.in_map(grid_message(mask)))
 
     def on_veil(veil: Veil) -> None:
         veils.publish(to_message(veil, "evolife_ros/Veil"))
@@ -65,9 +64,9 @@ def build(node: Node) -> None:
 
     sensors = RosSensors(node, LIDAR_AND_MAP)
     on_barriers, on_glass = announcer(graph.BARRIERS), announcer(graph.GLASS)
-    service = MemoryService(
-        node.config, sensors, on_match, on_barriers, on_zones, on_glass, on_veil
-    )
+    on_zones, for_nav2 = costmap_filter(graph.ZONE_MASK), costmap_filter(graph.KEEP_OUT_MASK)
+    listeners = (on_match, on_barriers, on_zones, on_glass, on_veil)
+    service = MemoryService(node.config, sensors, *listeners, on_nav2_mask=for_nav2)
     node.at_exit.callback(service.close)
 
     def on_keyframe(message: Keyframe) -> None:

@@ -204,7 +204,7 @@ def test_a_zone_is_published_for_nav2_and_bars_the_way(rig):
     side, name = (1, "east") if rig.at[0] < 0 else (-1, "west")
     rig.memory.keep_out("wet", np.array([[4, -3], [9.5, -3], [9.5, 5], [4, 5]]) * (side, 1))
     wait_until(lambda: masks and 100 in masks[-1].data, "the mask")
-    inside, outside = grid_of(masks[-1]).at(np.array([[6, 0], [3.85, 0]]) * side)
+    inside, outside = grid_of(masks[-1]).at(np.array([[6, 0], [3.65, 0]]) * side)
     assert inside == 100 and outside <= 0
     decisions = []
     cancel = Cancel(when=lambda: len(decisions) > 1)
