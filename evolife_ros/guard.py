@@ -9,9 +9,9 @@ from geometry_msgs.msg import PoseWithCovarianceStamped
 
 from evolife.cancel import Cancel
 from evolife.errors import Failure
+from evolife_ros.brake import Brake
 from evolife_ros.calls import wait_until
 from evolife_ros.halt import HALTED, Halt
-from evolife_ros.nav2 import Brake
 from evolife_ros.node import LATCHED, Node
 from evolife_ros.peers import died
 from evolife_ros.sensors import RosSensors
@@ -20,6 +20,7 @@ PERCEPTION_SILENCE = 3.0  # seconds
 GRACE = 3.0  # seconds that a move waits for a node or a sensor that is just starting
 DISCOVERY = 12.0  # seconds that DDS may take to bring static TF to a node that has just started
 BRAKE_FOR = 2.0  # seconds, after which Nav2 is free for other programs again
+DISCOVER_EVERY = 3.0  # seconds between looks for new actions; a halt looks on every beat
 
 
 def brake_if_motion_dies(node: Node) -> None:
@@ -38,10 +39,10 @@ class Guard:
     def __init__(self, node: Node, sensors: RosSensors) -> None:
         self._node, self._sensors, self._brake = node, sensors, Brake(node)
         self._moving: Cancel | None = None
-        self._spread = 0.0
+        self._spread = self._discover_at = 0.0
         self._halt = Halt(node, self._enforce)
         node.create_subscription(PoseWithCovarianceStamped, "amcl_pose", self._on_amcl, LATCHED)
-        node.peers.on_beat.append(self._enforce)
+        node.peers.on_beat += [self._enforce, self._discover]
 
     def cause(self) -> Failure | None:
         peers = self._node.peers
@@ -80,8 +81,16 @@ class Guard:
         moving = self._moving
         if moving and (cause := self.cause()):
             moving.request(cause)
-        if self._halt.on or (moving and moving.due):
+        if self._halt.on:
+            self._brake.pull_all()
+        elif moving and moving.due:
             self._brake.pull()
+
+    def _discover(self) -> None:
+        """On a beat, since a timer of its own would wake the node."""
+        if self._node.peers.uptime >= self._discover_at:
+            self._discover_at = self._node.peers.uptime + DISCOVER_EVERY
+            self._brake.discover()
 
     def _on_amcl(self, message: PoseWithCovarianceStamped) -> None:
         covariance = message.pose.covariance

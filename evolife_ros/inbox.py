@@ -8,7 +8,9 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 
-class _NeverRun(ReentrantCallbackGroup):
+class NeverRun(ReentrantCallbackGroup):
+    """A callback group whose members stay out of the executor's wait set."""
+
     def can_execute(self, entity: Any) -> bool:
         return False
 
@@ -21,7 +23,7 @@ class Inbox:
         qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         self._kind, self._depth = kind, depth
         self._handle = node.create_subscription(
-            kind, topic, lambda _: None, qos, callback_group=_NeverRun()
+            kind, topic, lambda _: None, qos, callback_group=NeverRun()
         ).handle
 
     def take(self) -> Iterator[Any]:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from launch.actions import DeclareLaunchArgument, SetEnvironmentVariable
+from launch.actions import DeclareLaunchArgument, SetEnvironmentVariable, UnsetEnvironmentVariable
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
-from evolife_ros import graph
+from evolife_ros import graph, isolation
 from evolife_ros.launching import describe, flag, remappings, shared
 
 DEBIANS = "/usr/share/sweethome3d/furniture"
@@ -32,7 +32,8 @@ def describe_simulation(robot: Callable[[LaunchContext], list[object]]) -> Launc
     return LaunchDescription(
         [
             # A real robot on the same network would obey this one's cmd_vel.
-            SetEnvironmentVariable("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST"),
+            *(UnsetEnvironmentVariable(name) for name in isolation.UNSET),
+            *(SetEnvironmentVariable(name, value) for name, value in isolation.SET.items()),
             DeclareLaunchArgument("world", default_value=shared("maps", "office.yaml")),
             DeclareLaunchArgument("speed", default_value="1.0", description="Against real time"),
             DeclareLaunchArgument("nav2", default_value="true", description="Start Nav2 too"),

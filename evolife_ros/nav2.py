@@ -4,7 +4,6 @@ import time
 from typing import Any
 
 from action_msgs.msg import GoalStatus
-from action_msgs.srv import CancelGoal
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point
 from nav2_msgs.action import BackUp, DriveOnHeading, NavigateToPose, Spin
@@ -26,34 +25,11 @@ ACTIONS = {
     "drive_on_heading": DriveOnHeading,
     "backup": BackUp,
 }
-OTHERS_THAT_DRIVE = (
-    "navigate_through_poses",
-    "follow_waypoints",
-    "follow_gps_waypoints",
-    "follow_path",
-    "assisted_teleop",
-    "dock_robot",
-    "undock_robot",
-)
 
 
 def actions(node: Node) -> dict[str, Any]:
     """Remapped here, since early releases of Jazzy do not remap an action by its name."""
     return {node.resolve_service_name(name): kind for name, kind in ACTIONS.items()}
-
-
-class Brake:
-    """Cancels every goal of Nav2's, whoever sent it. Use it from the spinning thread."""
-
-    def __init__(self, node: Node) -> None:
-        names = [f"{name}/_action/cancel_goal" for name in (*actions(node), *OTHERS_THAT_DRIVE)]
-        self._pending = dict.fromkeys(node.create_client(CancelGoal, name) for name in names)
-
-    def pull(self) -> None:
-        for client, unanswered in self._pending.items():
-            if unanswered:
-                client.remove_pending_request(unanswered)
-            self._pending[client] = client.call_async(CancelGoal.Request())
 
 
 class Nav2Base:

@@ -15,6 +15,7 @@ from evolife.errors import InputError
 from evolife.sim import gazebo
 from evolife.sim.world import World
 from evolife_ros.graph import RESPAWN_DELAY
+from evolife_ros.isolation import isolate
 from evolife_ros.node import Node
 from standalone.domains import client, own_domain
 from standalone.programs import BRIDGE, EMBEDDED, GAZEBO, GAZEBO_PREFIX, command
@@ -60,7 +61,8 @@ def launch(
     own = {"use_sim_time": bool(speed), "world": str(folder / "world.json"), "speed": speed}
     _write_parameters(folder, config, own := own | {"person": person})
 
-    os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_LOG_DIR=str(folder / "ros"))
+    isolate(os.environ)
+    os.environ["ROS_LOG_DIR"] = str(folder / "ros")
     with ExitStack() as stack:
         domain = stack.enter_context(own_domain())
         node = stack.enter_context(client(domain))

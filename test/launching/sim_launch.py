@@ -16,6 +16,7 @@ from launch_testing.actions import ReadyToTest
 from evolife.cancel import Cancel
 from evolife_ros.action import Task
 from evolife_ros.graph import NODES
+from evolife_ros.isolation import isolate
 from evolife_ros.launching import shared
 from launch import LaunchDescription
 
@@ -35,7 +36,8 @@ held = ExitStack()
 def generate_test_description():
     folder = Path(held.enter_context(tempfile.TemporaryDirectory()))
     domain = held.enter_context(own_domain())
-    os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    isolate(os.environ)  # for the test's own node too
+    os.environ["ROS_DOMAIN_ID"] = str(domain)
     (folder / "flat.yaml").write_text(FLAT)
     own = f"meaning_model: '', traces: '{folder}', console: {{port: 0, links: '{folder}'}}"
     (folder / "robot.yaml").write_text(f"/**:\n  ros__parameters: {{{own}}}\n")

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 import yaml
+from action_msgs.srv import CancelGoal
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PoseWithCovarianceStamped, Twist
 from nav2_msgs.action import NavigateToPose, Spin
@@ -26,10 +27,10 @@ from evolife.geometry import Pose
 from evolife.memory.records import Query
 from evolife_ros import graph, interfaces
 from evolife_ros.action import Task, Turn
+from evolife_ros.brake import Brake
 from evolife_ros.calls import ActionCall, event_of, wait_until
 from evolife_ros.clients import remote
 from evolife_ros.convert import grid_of
-from evolife_ros.nav2 import Brake
 from evolife_ros.node import LATCHED
 from standalone.demo import RosStage
 from standalone.launcher import launch
@@ -120,6 +121,11 @@ def test_a_halt_stops_at_once_and_holds_until_it_is_released(rig):
     assert rig.run_task("This is the lay-by").status == "success"
     others = ActionCall(rig.node, "spin", Spin).send(Spin.Goal(target_yaw=30.0))
     assert others.wait(3)
+    cancels = []  # of an action that appears during the halt
+    rig.node.create_service(
+        CancelGoal, "dock/_action/cancel_goal", lambda _, r: cancels.append(r) or r
+    )
+    wait_until(lambda: cancels, "the halt to find a new action", 3)
     wait_until(lambda: rig.health["motion"].level == DiagnosticStatus.ERROR, "the diagnosis")
 
     rig.running.processes["motion"].kill()
