@@ -66,7 +66,7 @@ class BagSensors:
 
     def __init__(self, bag: Path, config: Config) -> None:
         self._bag, self._robot, self._tf = bag, config.robot, read_frames(bag)
-        self._topics = config.topics.model_dump(exclude={"battery"})
+        self._topics = config.topics.model_dump(exclude={"battery", "keep_out"})
         above = self._tf.lineage(self._robot.base_frame)
         self._fixed = self._robot.map_frame if self._robot.map_frame in above else above[-1]
         self._recent: dict[str, deque] = {name: deque(maxlen=KEPT) for name in self._topics}
