@@ -52,7 +52,7 @@ class Guard:
             return died("planner")
         if not peers.latest("perception").node or peers.silence("perception") > PERCEPTION_SILENCE:
             return died("perception")
-        if self._node.config.site and not peers.latest("memory").node:  # it has the keep-out zones
+        if not peers.latest("memory").node:  # it has the keep-out zones
             return died("memory")
         if self._spread > self._node.config.lost_beyond:
             lost = f"Localisation is lost: AMCL is unsure by {self._spread:.1f} m."

@@ -5,9 +5,14 @@ import shutil
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from cards import LOOK, library
 from playwright.sync_api import expect, sync_playwright
+from worlds import world_of
+
+from evolife.cancel import Cancel
+from evolife.waypoints.goals import Goal
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 MARKUP = '<img src=x onerror="document.title=1">'
@@ -88,6 +93,25 @@ def operate(page, driven):
     expect(page.locator("#entries strong").first).to_have_text(f"Den {MARKUP}")
     expect(page.locator("#map text.place", has_text="Den <img")).to_be_attached()
     assert page.title() == "EvoLife" and not page.locator("img[src=x]").count()
+
+
+def save_a_zone_in_a_bare_hall(wake, folder):
+    """The world, in which a robot cannot tell two opposite corners apart."""
+    world = world_of("{start: {at: [1, 1]}, rooms: [{name: Hall, box: [0, 0, 10, 5]}]}")
+    robot = wake(world, detector="none")
+    robot.services.motion.go_to(Goal(np.array([[7.5, 3.0]])), 20, Cancel())
+    robot.memory.keep_out("mat", np.array([[5, 0], [6, 0], [6, 1], [5, 1]], float))
+    robot.agent.run("This is the corner")
+    wake(world, memory=str(folder / "unused.db"))  # which closes the file
+    return world
+
+
+def lift_unplaced_zones(page):
+    notice = page.locator("#unplaced")
+    expect(notice).to_be_visible()
+    click(page, "This is a new building", notice)
+    click(page, "None is here", page.locator("#dialog"))
+    expect(notice).to_be_hidden()
 
 
 def manage_skills(page):

@@ -7,7 +7,18 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-from browsing import chromium, click, expect, give, manage_skills, opened, operate, until
+from browsing import (
+    chromium,
+    click,
+    expect,
+    give,
+    lift_unplaced_zones,
+    manage_skills,
+    opened,
+    operate,
+    save_a_zone_in_a_bare_hall,
+    until,
+)
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect as open_socket
 from worlds import flat
@@ -61,6 +72,12 @@ def test_an_operator_gives_a_task_answers_halts_and_renames(serve, browser):
     robot, link = serve(speed=2.0)
     with opened(browser, link) as page:
         operate(page, lambda: robot.simulator.driven)
+
+
+def test_the_page_says_when_zones_cannot_be_placed(serve, browser, wake, tmp_path):
+    world = save_a_zone_in_a_bare_hall(wake, tmp_path)
+    with opened(browser, serve(world, detector="none")[1]) as page:
+        lift_unplaced_zones(page)
 
 
 def test_an_operator_manages_skills(serve, browser):

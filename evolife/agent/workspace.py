@@ -48,6 +48,7 @@ class Workspace:
         self.driven = 0.0
         self.began = math.inf  # on memory's clock
         self.questions = 0
+        self.zones_unplaced = False
         self.dialogue: list[Exchange] = []
         self.asked_at: tuple[Pose, float] | None = None  # with the metres driven by then
         self.sought = ""  # what this stage first asked memory about
@@ -110,6 +111,9 @@ class Workspace:
         if news.recognised != self._recognised:
             self._recognised = news.recognised
             text += RECOGNISED if news.recognised else LOST
+        if news.zones_unplaced and not self.zones_unplaced:
+            text += UNPLACED
+        self.zones_unplaced = news.zones_unplaced
         passed = [thing for thing in news.things if thing.id not in in_view]
         things = self.most_relevant([*in_view.values(), *passed])
         places = [place for place in news.places if place.label != START]
@@ -198,4 +202,8 @@ class Workspace:
 
 
 RECOGNISED = " You have recognised this building, so recall now finds what you saved here before."
+UNPLACED = (
+    " You are not sure where you are, so you cannot drive where a keep-out zone may lie. Look"
+    " around, go to a candidate, or ask where you are and call set_location."
+)
 LOST = " Your scans no longer match the saved map, so earlier places and objects are not usable."

@@ -119,6 +119,7 @@ class Live:
         things = memory.recall(Query(store="objects", limit=MOST_MARKS // 3)).things
         marks = {
             "recognised": places.recognised,
+            "unplaced": places.zones_unplaced,
             "places": [
                 {"label": place.label, "at": place.pose.xy.round(2).tolist()}
                 for place in places.places

@@ -17,6 +17,7 @@ APART = (0.7, math.radians(10))  # poses that differ by more are different answe
 PEAKS_A_HEADING = 24
 FLOOR_PENALTY = 0.5
 TO_REAL = cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE
+LIKELY = 0.35  # the mean score of a point, which is about 0.8 where all lie on walls
 PROMISING = 0.2  # the share of headings that is tried again, after cells twice as large
 
 
@@ -33,11 +34,8 @@ class Correlator:
         if not self._fields or not len(points):
             return []
         rough, fine = self._fields
-        # So many headings that most points are never a cell from where they belong.
-        cells = np.quantile(norm(points), 0.75) / fine.likelihood.resolution
-        headings = 4 * int(np.clip(cells * math.pi / 3, 15, 45))
-        yaws = np.arange(headings) * math.tau / headings
-        best = np.zeros(headings // 2)
+        yaws = fine.headings(points)
+        best = np.zeros(len(yaws) // 2)
         for number, scores in rough.scores(points, yaws[::2], within):
             best[number] = scores.max()
         merits = np.interp(yaws, yaws[::2], best, period=math.tau)
@@ -54,6 +52,21 @@ class Correlator:
         grid = fine.likelihood
         return _distinct(scores, grid.centres(rows, columns), yaws + grid.origin.yaw, count)
 
+    def all_likely(self, points: Array, count: int, within: Array) -> list[Pose]:
+        """Not only peaks: poses two cells apart or less, wherever the points fit fairly well."""
+        points = points[norm(points) < REACH]
+        if not self._fields or not len(points):
+            return []
+        fine, likely = self._fields[1], []
+        yaws, grid = fine.headings(points), fine.likelihood
+        for number, scores in fine.scores(points, yaws, within):
+            rows, columns = np.nonzero(scores > LIKELY * len(points))
+            found = np.column_stack([scores[rows, columns], rows, columns, 0 * rows + yaws[number]])
+            likely.append(found[np.argsort(-found[:, 0])[: 4 * count]])
+        scores, rows, columns, yaws = np.vstack(likely).T
+        spots, apart = grid.centres(rows, columns), 1.2 * grid.resolution
+        return _distinct(scores, spots, yaws + grid.origin.yaw, count, apart)
+
 
 class _Field:
     """How likely a lidar is to return a point from each cell."""
@@ -65,6 +78,12 @@ class _Field:
         distance = grid.holding(distance).onto(layout, REACH)
         layout.cells[:] = np.exp(-0.5 * (np.minimum(distance, 8 * cell) / cell) ** 2)
         layout.cells[self._anywhere_in(grid.cells == FREE) & (distance > 2 * cell)] = -FLOOR_PENALTY
+
+    def headings(self, points: Array) -> Array:
+        """So many that most points are never a cell from where they belong."""
+        cells = np.quantile(norm(points), 0.75) / self.likelihood.resolution
+        count = 4 * int(np.clip(cells * math.pi / 3, 15, 45))
+        return np.arange(count) * math.tau / count
 
     def scores(
         self, points: Array, yaws: Array, within: Array | None, wanted: Array | None = None
@@ -99,12 +118,14 @@ class _Field:
         return self._grid.holding(spread).onto(self.likelihood, 0) > 0
 
 
-def _distinct(scores: Array, spots: Array, yaws: Array, count: int) -> list[Pose]:
+def _distinct(
+    scores: Array, spots: Array, yaws: Array, count: int, apart: float = APART[0]
+) -> list[Pose]:
     poses: list[Pose] = []
     left = np.argsort(-scores)
     while len(left) and len(poses) < count:
         pose = Pose.at(spots[left[0]], yaws[left[0]])
         poses.append(pose)
         turned = np.cos(yaws[left] - pose.yaw) < math.cos(APART[1])
-        left = left[turned | (norm(spots[left] - pose.xy) > APART[0])]
+        left = left[turned | (norm(spots[left] - pose.xy) > apart)]
     return poses

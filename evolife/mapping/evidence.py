@@ -27,6 +27,11 @@ class Evidence:
         self.points, self.origins = points[kept], origins[kept]
         self.robot = scans[-1].origin
 
+    def sample(self, most: int) -> "Evidence":
+        some, every = copy(self), np.s_[:: 1 + len(self.points) // (most + 1)]
+        some.points, some.origins = self.points[every], self.origins[every]
+        return some
+
     def mirrored(self) -> "Evidence":
         image, flip = copy(self), np.array([1, -1])
         image.points, image.origins = self.points * flip, self.origins * flip

@@ -1,7 +1,8 @@
 """Finding where scans lie in a saved map, and refusing when that is not certain."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from functools import cached_property
 
 import cv2
@@ -14,7 +15,7 @@ from evolife.mapping.evidence import THINNING, Evidence
 from evolife.mapping.fit import CERTAIN, PLAUSIBLE, Fit
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate, distance_from
 
-GUESSES = 24
+GUESSES, CLOSE_GUESSES = 24, 300
 SAMPLE = 400  # points that are enough to settle a guess
 ON_WALL = 0.12
 IN_FRONT = 0.4
@@ -99,15 +100,30 @@ class Matcher:
         return fits
 
     def refine(self, evidence: Evidence, guess: Pose) -> Pose:
-        robot = Pose.at(evidence.robot)
-        (pose,) = settle(self._distance, evidence.points - evidence.robot, [guess @ robot])
-        return pose @ robot.inverse()
+        return self.refine_all(evidence, [guess])[0]
 
-    def judge(self, evidence: Evidence, transform: Pose) -> Fit:
+    def refine_all(self, evidence: Evidence, guesses: Sequence[Pose]) -> list[Pose]:
+        robot, local = Pose.at(evidence.robot), evidence.points - evidence.robot
+        poses = settle(self._distance, local, [guess @ robot for guess in guesses])
+        return [pose @ robot.inverse() for pose in poses]
+
+    def guesses(self, evidence: Evidence, closely: Array | None) -> list[Pose]:
+        """The best few transforms anywhere, or else all likely ones with the robot in a mask."""
+        local = evidence.points - evidence.robot
+        if closely is None:
+            poses = self._correlator.guesses(local, GUESSES)
+        else:
+            poses = self._correlator.all_likely(local, CLOSE_GUESSES, closely[self._span])
+        settled = settle(self._distance, local, poses)
+        distinct = {tuple(np.round(astuple(pose), 1)): pose for pose in settled}
+        return [pose @ Pose.at(-evidence.robot) for pose in distinct.values()]
+
+    def judge(self, evidence: Evidence, transform: Pose, slack: float = 0.0) -> Fit:
+        """With `slack`, a point may lie so many metres further from its wall."""
         points, origins = transform.apply(evidence.points), transform.apply(evidence.origins)
         back = (origins - points) / np.maximum(norm(origins - points) / IN_FRONT, 1)[:, None]
         clearance = self._distance.at(points, np.inf)
-        on_wall = clearance <= self._on_wall
+        on_wall = clearance <= self._on_wall + slack
         # The back of a saved wall is not the surface that was saved.
         agrees = on_wall & (self._ground.at(points + back) != UNKNOWN)
         # A beam that ends on a wall may well have grazed one, so only the others are traced.

@@ -18,14 +18,18 @@ def shift(site: Site, correction: Pose, since: float = 0.0, until: float = math.
     for kind in LOCATED:
         for row in site.rows(kind, kind.seen_at >= since, kind.seen_at < until):
             row.move(correction)  # type: ignore[attr-defined]
+
+
+def shift_whole(site: Site, transform: Pose) -> None:
+    """With its zones, which otherwise follow the walls around them and not the time."""
+    shift(site, transform)
     for zone in zones.rows(site):
-        if since <= zone.seen_at < until:
-            zone.move(correction)
+        zone.move(transform)
 
 
 def absorb(site: Site, provisional: Site, transform: Pose) -> None:
     """Of two rows for one thing, the provisional one stays, since a planner may hold its id."""
-    shift(provisional, transform)
+    shift_whole(provisional, transform)
     for thing in provisional.rows(ThingRow):
         around, labels = (thing.body.centre, things.HALF_LENGTH), [thing.detected_as]
         nearby = site.near(things.OF_KINDS, *around, labels=labels)

@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from evolife.memory import zones
 from evolife.memory.database import Database
+from evolife.memory.placement import Placement
 from evolife.memory.schema import ZoneRow
 from evolife.memory.site import Site
 from evolife.memory.whereabouts import Whereabouts
@@ -14,9 +15,13 @@ from evolife.perception.veil import Veil
 
 class Privacy:
     def __init__(
-        self, database: Database, where: Whereabouts, on_veil: Callable[[Veil], None]
+        self,
+        database: Database,
+        where: Whereabouts,
+        placement: Placement,
+        on_veil: Callable[[Veil], None],
     ) -> None:
-        self._where, self._on_veil = where, on_veil
+        self._where, self._placement, self._on_veil = where, placement, on_veil
         self.somewhere_new = False  # the operator's word
         with database.transaction(write=False) as session:
             self.veil = Veil(
@@ -29,7 +34,11 @@ class Privacy:
         outlines = zones.outlines(site, private, private=True)
         unplaced = where.match is None and not self.somewhere_new and len(private) > len(outlines)
         self.somewhere_new &= where.match is None
+        outlines += self._placement.elsewhere(site, private, private=True)
         veil = Veil(outlines, unplaced or bool(outlines and where.recognition.doubtful))
-        if veil.everything != self.veil.everything or zones.differ(outlines, self.veil.outlines):
+        changed = veil.everything != self.veil.everything or zones.differ(
+            outlines, self.veil.outlines
+        )
+        if changed or self._placement.jumped:  # which ends a `FollowingVeil`'s stopgap
             self.veil = veil
             self._on_veil(veil)

@@ -4,7 +4,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from evolife.mapping.grid import Grid
-from evolife.memory.merging import shift
+from evolife.memory.merging import shift_whole
 from evolife.memory.schema import (
     LOCATED,
     EventRow,
@@ -51,4 +51,4 @@ class Probation:
                 strangers = select(target.id).filter_by(site_id=other.id)
                 crossing = update(kind).where(kind.site_id == own.id, link.in_(strangers))
                 session.execute(crossing.values({link: None}))
-        shift(provisional, site.to_map)
+        shift_whole(provisional, site.to_map)

@@ -70,7 +70,7 @@ class Memory(Skills, Protocol):
     def zones(self) -> list[Zone]: ...
 
     def somewhere_new(self) -> None:
-        """The operator's word that no saved site's private zones are in this building."""
+        """The operator's word that no saved site's zones are in this building."""
 
     def recall(self, query: Query) -> Recollection:
         """What matches in each store, best first."""

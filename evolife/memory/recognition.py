@@ -30,6 +30,27 @@ class Match:
     found: int = 0  # counts the searches that succeeded, and so stays the same through refits
 
 
+@dataclass(frozen=True, eq=False)
+class Clues:
+    """All that a robot with no trusted match knows of where it is."""
+
+    scans: list[Scan]  # the oldest first
+    maps: Mapping[int, Matcher]
+    said: Mapping[int, Array | None]  # the sites that a person has left open, each with a mask
+
+    def as_said(self, site_id: int, to_site: Pose) -> bool:
+        if (mask := self.said.get(site_id)) is None:
+            return site_id in self.said
+        return bool(
+            self.maps[site_id].grid.holding(mask).at(to_site.apply(self.scans[-1].origin), False)
+        )
+
+
+def search_spacing(driven: float) -> float:
+    soonest, latest = SEARCH_EVERY
+    return min(max(driven / 8, soonest), latest)
+
+
 class Recognition:
     def __init__(self, saved_maps: Callable[[], Mapping[int, Matcher]], fixed: int | None) -> None:
         """`fixed` is a site whose frame is today's map frame, as it is with AMCL."""
@@ -44,6 +65,12 @@ class Recognition:
         self.was_mistaken = False  # about the match that it last gave up
         self._driven = self._since_found = 0.0  # metres
         self._restart()
+
+    @property
+    def clues(self) -> Clues:
+        """Under a match in doubt, the earlier scans may be from before whatever went wrong."""
+        scans = list(self._scans)[-1:] if self.match else list(self._scans)
+        return Clues(scans, self.maps, {key: self._within.get(key) for key in self._matchers})
 
     def update(self, scan: Scan, odom: Pose) -> None:
         """`odom` is the pose of the odometry frame, which SLAM moves when it corrects itself."""
@@ -89,6 +116,7 @@ class Recognition:
         self._guess = self.match if self.fixed is None else Match(self.fixed, Pose())
         self.match, self.doubtful = None, False
         self._matchers = {k: m for k, m in self._saved_maps().items() if k not in self._ruled_out}
+        self.maps = self._matchers  # which a person's word does not narrow
         self._within = {}
         self._scans.clear()
         self._driven = self._trusted_at = self._next_search = 0.0
@@ -106,8 +134,7 @@ class Recognition:
         seen_more = len(evidence.points) > 1.5 * self._searched_points
         if self._driven < self._next_search and not seen_more:
             return
-        soonest, latest = SEARCH_EVERY
-        self._next_search = self._driven + min(max(self._driven / 8, soonest), latest)
+        self._next_search = self._driven + search_spacing(self._driven)
         self._searched_points = len(evidence.points)
         if found := locate(evidence, self._matchers, self._within):
             self.match = Match(found[0], found[1].transform, next(self._finds))

@@ -115,6 +115,7 @@ class Recollection:
     now: float  # on memory's clock, which may not be the caller's
     recognised: bool = False  # the robot knows which saved site it is in
     elsewhere: bool = False  # a site that is not recognised holds a match
+    zones_unplaced: bool = False  # it keeps off all floor where a keep-out zone may lie
     meant: str = ""  # a saved name that means the same as the query
     places: list[Place] = field(default_factory=list)
     things: list[Thing] = field(default_factory=list)

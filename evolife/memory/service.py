@@ -22,11 +22,13 @@ from evolife.memory import (
     zones,
 )
 from evolife.memory.database import Database
+from evolife.memory.following_veil import FollowingVeil
 from evolife.memory.keep_out import KeepOut
 from evolife.memory.meaning import load_meaning
 from evolife.memory.nav2_mask import Nav2Mask
 from evolife.memory.panes import Panes
 from evolife.memory.pictures import PictureBudget, drop_showing
+from evolife.memory.placement import Placement
 from evolife.memory.pointing import meant
 from evolife.memory.privacy import Privacy
 from evolife.memory.records import (
@@ -83,8 +85,10 @@ class MemoryService(SkillStore):
             on_zones(mask)
             self._nav2_mask.set_zones(mask)
 
-        self._zones = KeepOut(self._database, self._where, sensors, on_mask, config.site.strip())
-        self._privacy = Privacy(self._database, self._where, on_veil)
+        self._placement = placement = Placement(self._where, sensors)
+        self._zones = KeepOut(self._database, self._where, placement, sensors, on_mask, config)
+        self._privacy = Privacy(self._database, self._where, placement, on_veil)
+        self._veil = FollowingVeil(lambda: self._privacy.veil, sensors)
         self._panes = Panes(on_glass)
         self._robot = Pose()
         self._saved: Frame | None = None
@@ -96,7 +100,7 @@ class MemoryService(SkillStore):
 
     @property
     def veil(self) -> Veil:
-        return self._privacy.veil
+        return self._veil()
 
     def add_keyframe(self, keyframe: Keyframe) -> None:
         frame, scan, picture = keyframe.frame, self._sensors.scan(), keyframe.picture
@@ -104,6 +108,7 @@ class MemoryService(SkillStore):
         signs = [one for one in keyframe.sightings if one.label == "sign"]
         self._where.update(scan, signs)
         with self._where.site() as site:
+            self._placement.update(site, scan)
             self._announce_zones_in(site)
             rows = things.note(site, [one for one in keyframe.sightings if one.label != "sign"])
             if not self._where.recognition.doubtful:
@@ -191,11 +196,13 @@ class MemoryService(SkillStore):
 
     def somewhere_new(self) -> None:
         self._privacy.somewhere_new = True
+        self._zones.somewhere_new()
         self._announce_zones()
 
     def recall(self, query: Query) -> Recollection:
         with self._where.site(write=False) as site:
             found = recall.recall(site, query, self._robot, self._meaning)
+            found = replace(found, zones_unplaced=self._zones.unplaced)
             if self._where.match:
                 return replace(found, recognised=True)
             return replace(
@@ -204,7 +211,8 @@ class MemoryService(SkillStore):
 
     def news(self, since: float) -> Recollection:
         with self._where.site(write=False) as site:
-            return replace(recall.news(site, since), recognised=self._where.match is not None)
+            found = replace(recall.news(site, since), zones_unplaced=self._zones.unplaced)
+            return replace(found, recognised=self._where.match is not None)
 
     def answers(self, subject: str, pose: Pose) -> list[Event]:
         with self._where.site(write=False) as site:
@@ -237,6 +245,7 @@ class MemoryService(SkillStore):
         with self._where.site(write=False) as site:
             within = meant(site.session, where, at, None if self._where.match else site.id)
         self._where.suggest(within)
+        self._zones.search_afresh()
         self._announce_zones()
         return self._where.match is not None
 
@@ -249,6 +258,7 @@ class MemoryService(SkillStore):
 
     def _announce_zones_in(self, site: Site) -> None:
         drawn = zones.everywhere(site)
+        self._placement.attach(site, drawn)
         self._zones.announce(site, drawn)
         self._privacy.announce(site, drawn)
 

@@ -68,13 +68,14 @@ def differ(some: Sequence[Array], others: Sequence[Array]) -> bool:
     )
 
 
-def mask(zones: Sequence[Array]) -> Grid:
-    """Occupied in every cell that a zone touches."""
-    grid = Grid.around(np.vstack(zones or [np.zeros((1, 2))]), 0.1)
+def mask(zones: Sequence[Array], besides: shapely.Geometry | None = None) -> Grid:
+    """Occupied in every cell that a zone, or the area `besides`, touches."""
+    areas = [area for area in (*map(shapely.Polygon, zones), besides) if area]
+    grid = Grid.around(shapely.get_coordinates(areas) if areas else np.zeros((1, 2)), 0.1)
     grid.cells[:] = FREE
-    for outline in zones:
-        window = grid.part(grid.span(outline, 0.1))
-        area = shapely.Polygon(outline).buffer(0.71 * grid.resolution)
+    for exact in areas:
+        window = grid.part(grid.span(shapely.get_coordinates(exact), 0.1))
+        area = exact.buffer(0.71 * grid.resolution)
         x, y = np.moveaxis(window.centres(*np.indices(window.cells.shape)), -1, 0)
         window.cells[shapely.contains_xy(area, x, y)] = OCCUPIED
     return grid

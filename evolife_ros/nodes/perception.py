@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from evolife.memory.following_veil import FollowingVeil
 from evolife.perception.service import Keyframe, PerceptionService
 from evolife.perception.spotting import detector_for
 from evolife.perception.veil import Veil
@@ -32,7 +33,8 @@ def build(node: Node) -> None:
         return wait_until(lambda: veils, "the memory node to say which zones are private")[0]
 
     detector = detector_for(node.config, sensors.labels, real_time=True)
-    service = PerceptionService(sensors, detector, node.config.robot, publish, veil)
+    following = FollowingVeil(veil, sensors)
+    service = PerceptionService(sensors, detector, node.config.robot, publish, following)
     watched = Age(node, OVERDUE)
 
     def watch() -> None:

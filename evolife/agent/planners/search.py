@@ -29,6 +29,7 @@ class Search:
         self._leads = Leads(robot)
         self.guessed = False  # it settled for something that only resembles the goal
         self._unplaced = False  # the goal is saved in a site that has not been recognised
+        self._hemmed_in = False  # by floor where a zone may lie
 
     @property
     def trouble(self) -> str:
@@ -74,7 +75,7 @@ class Search:
                     yield from self._look_closer()
                 must_look = True
             elif inquiry.open and (robot.driven >= inquiry.due_at or not self._unexplored()):
-                if self._unplaced:
+                if self._unplaced or (self._hemmed_in and not self._unexplored()):
                     yield from self._ask_where_we_are()
                 elif (yield from self._ask_the_way()):
                     return True
@@ -89,6 +90,7 @@ class Search:
         result = yield from self._robot.do("recall", reason, query=self._goal.name[:200])
         found = result.recalled
         self._unplaced = bool(found and found.elsewhere)
+        self._hemmed_in = bool(found and found.zones_unplaced)
         self._inquiry.due_at = self._robot.driven + RECOGNITION_PATIENCE * self._unplaced
         if found and found.meant:
             name = self._goal.name.replace(self._goal.kind, found.meant)
@@ -117,7 +119,7 @@ class Search:
                 return
 
     def _ask_where_we_are(self) -> Steps[None]:
-        robot, self._unplaced = self._robot, False
+        robot, self._unplaced, self._hemmed_in = self._robot, False, False
         question = "I am not sure where I am. Which room or floor is this?"
         result = yield from robot.do("ask_human", "I may know this building.", question=question)
         if result.exchange:

@@ -12,6 +12,12 @@ from evolife.errors import Failure
 from evolife.memory.records import Event, Exchange
 from evolife.words import joined
 
+HELD_BY_ZONES = (
+    "I am not sure where I am, so I keep off all floor where a keep-out zone may lie. Tell me "
+    "where I am, drive me by hand to a spot that I can recognise, or say in the console that this "
+    "is a new building."
+)
+
 
 def ask_human(
     work: Workspace,
@@ -64,4 +70,6 @@ def stop(
         work.sought = work.presumed = ""
         work.asked_at = None
         return Result("That stage is submitted. Go on to the next.")
+    if not success and work.zones_unplaced:
+        summary = f"{summary} {HELD_BY_ZONES}"
     return Result(summary, ending="success" if success else "gave_up")

@@ -29,6 +29,7 @@ on("status", showRobot);
 on("robot", showRobot);
 on("map", (grid) => map.show({ map: grid }));
 on("marks", map.show);
+on("marks", (marks) => ($("unplaced").hidden = !marks.unplaced));
 on("camera", (src) => Object.assign($("camera"), { src, hidden: false }));
 
 $("halt").onclick = halt;

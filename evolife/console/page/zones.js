@@ -35,7 +35,7 @@ on("marks", ({ zones }) => {
 
 $("draw-keep-out").onclick = () => draw("keep_out");
 $("draw-private").onclick = () => draw("private");
-$("somewhere-new").onclick = async () => {
-  const sure = "Are none of the robot's private zones in this building? It will take pictures again.";
+$("somewhere-new").onclick = $("zones-elsewhere").onclick = async () => {
+  const sure = "Are none of the robot's saved zones in this building? It will drive and take pictures as if there were none.";
   if (await ask(sure, "None is here")) await request("somewhere-new", {});
 };
