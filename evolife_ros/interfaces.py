@@ -48,6 +48,7 @@ MEMORY = {
 SIMULATOR = {
     "set_doors_of": srv.SetDoor,
     "take_track": srv.TakeTrack,
+    "take_contacts": srv.TakeContacts,
     "props": srv.GetProps,
     "move_object": srv.MoveObject,
 }

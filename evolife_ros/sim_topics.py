@@ -16,7 +16,6 @@ from evolife.config import TopicsConfig
 from evolife.geometry import Pose
 from evolife.mapping.grid import Grid
 from evolife.sim import optics
-from evolife.sim.camera import Camera
 from evolife.sim.driver import PERIOD
 from evolife.sim.simulator import Simulator
 from evolife_ros import graph
@@ -37,10 +36,10 @@ KINDS = {
 }
 
 
-def mounts(camera: Camera) -> list[TransformStamped]:
+def mounts(simulator: Simulator) -> list[TransformStamped]:
     lidar = np.eye(4)
-    lidar[2, 3] = optics.LIDAR_HEIGHT
-    frames = {"base_footprint": np.eye(4), LIDAR_FRAME: lidar, CAMERA_FRAME: camera.mount}
+    lidar[2, 3] = optics.LIDAR_HEIGHT - simulator.conditions.base_height
+    frames = {"base_footprint": np.eye(4), LIDAR_FRAME: lidar, CAMERA_FRAME: simulator.mount}
     return [stamped("base_link", child, matrix, Time()) for child, matrix in frames.items()]
 
 
@@ -88,7 +87,7 @@ class SimTopics:
         self._clock = node.create_publisher(Clock, "/clock", 1)
         self._tf = TransformBroadcaster(node)
         self._static_tf = StaticTransformBroadcaster(node)
-        self._static_tf.sendTransform(mounts(simulator.camera))
+        self._static_tf.sendTransform(mounts(simulator))
         self.silenced: list[str] = []
         self._last_pose = Pose()
         self._last_map: Grid | None = None
@@ -103,8 +102,9 @@ class SimTopics:
             self._send("map", grid_message(self._last_map), "map", stamp)
         if step % CAMERA_EVERY == 0:
             labels = {"labels": labels_message(self._simulator)}
+            early = stamp_at(max(self._simulator.time - self._simulator.conditions.lag_seconds, 0))
             for source, message in (labels | camera_messages(self._simulator)).items():
-                self._send(source, message, CAMERA_FRAME, stamp)
+                self._send(source, message, CAMERA_FRAME, early)
 
     def _send(self, source: str, message: Any, frame: str, stamp: Time) -> None:
         message.header.frame_id, message.header.stamp = frame, stamp

@@ -1,5 +1,7 @@
 """Our nodes, the embedded simulator and Nav2."""
 
+from launch.actions import DeclareLaunchArgument
+
 from evolife_ros.graph import SIMULATOR
 from evolife_ros.launching import flag, node, parameters, text
 from evolife_ros.launching_sim import SIMULATED, describe_simulation
@@ -11,6 +13,7 @@ def simulator(context: LaunchContext) -> list[object]:
     settings |= {
         "use_sim_time": False,
         "furniture": text("furniture"),
+        "conditions": text("conditions"),
         "person": flag(context, "person"),
     }
     # Its camera is sharper for a model, so it must know of one.
@@ -18,4 +21,7 @@ def simulator(context: LaunchContext) -> list[object]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_simulation(simulator)
+    conditions = DeclareLaunchArgument(
+        "conditions", default_value="clean", description="clean, field or a file"
+    )
+    return LaunchDescription([conditions, describe_simulation(simulator)])

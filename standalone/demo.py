@@ -17,6 +17,7 @@ from evolife.cli.running import tell_story
 from evolife.config import Config
 from evolife.errors import InputError
 from evolife.geometry import Array
+from evolife.sim.conditions import CLEAN, load_conditions
 from evolife.sim.world import Point, World
 from evolife_ros import action, graph, interfaces
 from evolife_ros.calls import ActionCall
@@ -42,6 +43,9 @@ class RosStage:
     def take_track(self) -> Array:
         return self.simulator.take_track()
 
+    def take_contacts(self) -> int:
+        return self.simulator.take_contacts()
+
     def run(self, text: str, picture: bytes, report: Report) -> Outcome:
         return self.task.run(text, picture, cancel=Cancel(), report=report)
 
@@ -55,6 +59,7 @@ def main(
     detector: options.Detector = options.DetectorName.labels,
     furniture: options.Furniture = True,
     furniture_folder: options.FurnitureFolder = None,
+    conditions: options.Conditions = "clean",
     speed: Speed = None,
     gazebo: Annotated[bool, typer.Option(help="Simulate in Gazebo, on a smaller floor.")] = False,
 ) -> None:
@@ -62,16 +67,19 @@ def main(
     def wake(world: World, config: Config) -> Iterator[RosStage]:
         logs = Path(tempfile.mkdtemp(prefix="nodes-", dir=Path(config.memory).parent))
         names, usual_speed = (IN_GAZEBO, 1.0) if gazebo else (EMBEDDED, 4.0)
-        with launch(world, config, logs, speed or usual_speed, names) as running:
+        with launch(world, config, logs, speed or usual_speed, names, defects=defects) as running:
             yield RosStage(running.node)
 
     with clear_errors():
+        defects = load_conditions(conditions)
+        if gazebo and defects != CLEAN:
+            raise InputError("Gazebo has its own sensors, so it takes no --conditions.")
         choice = options.planner_settings(planner, model, base_url)
         if gazebo and detector != options.DetectorName.labels:
             raise InputError("Gazebo's objects are boxes, so only --detector labels finds them.")
         choice |= options.scene_settings(detector, furniture and not gazebo, furniture_folder)
         story = story or (shipped("short_story.yaml") if gazebo else None)
-        how = "on ROS 2 nodes" + ", in Gazebo" * gazebo
+        how = options.setting("on ROS 2 nodes" + ", in Gazebo" * gazebo, conditions)
         tell_story(story, out, choice, wake, how, as_json=False)
 
 

@@ -65,7 +65,7 @@ def _usage(process: psutil.Process) -> np.ndarray:
 
 def _publish_standing_still(node: Node, simulator: Simulator) -> None:
     topics, tf = TopicsConfig().model_dump(), TransformBroadcaster(node)
-    StaticTransformBroadcaster(node).sendTransform(sim_topics.mounts(simulator.camera))
+    StaticTransformBroadcaster(node).sendTransform(sim_topics.mounts(simulator))
 
     def every(hertz: float, frame: str, messages: dict[str, Any], qos: Any = 5) -> None:
         publishers = {

@@ -13,6 +13,7 @@ import yaml
 from evolife.config import Config, settings
 from evolife.errors import InputError
 from evolife.sim import gazebo
+from evolife.sim.conditions import CLEAN, Conditions
 from evolife.sim.world import World
 from evolife_ros.graph import RESPAWN_DELAY
 from evolife_ros.isolation import isolate
@@ -50,16 +51,20 @@ def launch(
     speed: float,
     names: Sequence[str] = EMBEDDED,
     person: bool = True,
+    defects: Conditions = CLEAN,
 ) -> Iterator[Graph]:
     """The nodes' parameters and logs go in `folder`. With a `speed` of 0 they keep real time."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "world.json").write_text(world.model_dump_json())
+    (conditions := folder / "conditions.yaml").write_text(yaml.safe_dump(defects.model_dump()))
     if GAZEBO in names:
         if not GAZEBO_PREFIX.exists():
             raise InputError("Gazebo is not installed. Run make gazebo.")
         gazebo.export(world, folder, speed)
     own = {"use_sim_time": bool(speed), "world": str(folder / "world.json"), "speed": speed}
-    _write_parameters(folder, config, own := own | {"person": person})
+    _write_parameters(
+        folder, config, own := own | {"person": person, "conditions": str(conditions)}
+    )
 
     isolate(os.environ)
     os.environ["ROS_LOG_DIR"] = str(folder / "ros")

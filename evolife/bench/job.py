@@ -4,6 +4,7 @@ import math
 import tempfile
 import time
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,10 +18,13 @@ from evolife.cancel import Cancel
 from evolife.config import Config, PlannerConfig
 from evolife.errors import InputError
 from evolife.geometry import length
+from evolife.ports import Person
 from evolife.sim.camera import CAMERAS
+from evolife.sim.conditions import CLEAN, Conditions
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.person import Manner, SimulatedPerson
 from evolife.sim.simulator import Simulator
+from evolife.sim.world import World
 from evolife.skills.cards import EMPTY, Library
 from evolife.skills.shelf import Shelf
 from evolife.validation import Strict
@@ -37,7 +41,14 @@ class Setup(Strict):
     guide_model: PlannerConfig | None = None
     seed: int = 0
     camera: str = "mast"
+    conditions: Conditions = CLEAN
     skills: Library = EMPTY
+
+    def robot(
+        self, world: World, config: Config, guide: Callable[[Simulator], Person], at: float | None
+    ) -> EmbeddedRobot:
+        camera = CAMERAS[self.camera]
+        return EmbeddedRobot(world, config, guide, at, camera, self.conditions, self.seed)
 
 
 @dataclass(frozen=True)
@@ -105,9 +116,7 @@ def _wake(job: Job, visit: int, folder: Path) -> EmbeddedRobot:
     manner = setup.manner.model_copy(update={"confirms": mode == "full"})
     guide = partial(guide, manner=manner, seed=f"{setup.seed}/{job.episode.id}")
     config = setup.config.model_copy(update=own)
-    return EmbeddedRobot(
-        job.episode.world_for(visit), config, guide, job.woke_at, CAMERAS[setup.camera]
-    )
+    return setup.robot(job.episode.world_for(visit), config, guide, job.woke_at)
 
 
 def _run_task(
@@ -116,7 +125,8 @@ def _run_task(
     simulator = robot.simulator
     began, robot_began = time.monotonic(), simulator.time
     limit = simulator.driven + _allowance(simulator, task, episode)
-    tried = attempt(EmbeddedStage(robot, Cancel(lambda: simulator.driven > limit), planner), task)
+    hopeless = Cancel(lambda: simulator.driven > limit or simulator.fallen)
+    tried = attempt(EmbeddedStage(robot, hopeless, planner), task)
     if tried.outcome.status == "unavailable":  # no fault of the planner's, so not a result
         raise InputError(f"{tried.outcome.summary} Run the same command again to resume.")
     times = {"seconds": time.monotonic() - began, "robot_seconds": simulator.time - robot_began}

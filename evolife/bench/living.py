@@ -13,8 +13,8 @@ from evolife.bench.tasks import EmbeddedStage, attempt
 from evolife.cancel import Cancel
 from evolife.errors import InputError
 from evolife.memory.site import DAY
-from evolife.sim.camera import CAMERAS
 from evolife.sim.embedded import EmbeddedRobot
+from evolife.sim.person import SimulatedPerson
 from evolife.sim.world import Point
 from evolife.waypoints.goals import Goal
 
@@ -39,8 +39,7 @@ def live(job: tuple[Life, Setup]) -> bytes:
         memory = Path(folder, "memory.db")
         config = setup.config.model_copy(update={"memory": str(memory), "traces": folder})
         for number, day in enumerate(life.days):
-            camera, now = CAMERAS[setup.camera], morning(number)
-            with EmbeddedRobot(day.world, config, woke_at=now, camera=camera) as robot:
+            with setup.robot(day.world, config, SimulatedPerson, morning(number)) as robot:
                 _tour(robot, day.tour)
                 for task in day.tasks:
                     if (

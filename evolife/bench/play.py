@@ -12,6 +12,7 @@ from evolife.bench.tasks import Attempt, EmbeddedStage, Stage, Task, attempt
 from evolife.config import Config
 from evolife.geometry import Array, length
 from evolife.ports import Person
+from evolife.sim.conditions import CLEAN, Conditions
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.floorplan import REACH, FloorPlan
 from evolife.sim.person import SimulatedPerson
@@ -56,9 +57,12 @@ class Audience(Protocol):
 
 @contextmanager
 def wake_embedded(
-    world: World, config: Config, person: Callable[[Simulator], Person] = SimulatedPerson
+    world: World,
+    config: Config,
+    person: Callable[[Simulator], Person] = SimulatedPerson,
+    conditions: Conditions = CLEAN,
 ) -> Iterator[Stage]:
-    with EmbeddedRobot(world, config, person) as robot:
+    with EmbeddedRobot(world, config, person, conditions=conditions) as robot:
         yield EmbeddedStage(robot)
 
 

@@ -40,11 +40,14 @@ def score_task(
     ends_there = bool(plan.arrived(path[-1:], targets, radius)[0])
     shortest = sum(stage["shortest"] for stage in stages)
     too_far = length(path) > leeway * max(shortest, metrics.NEARBY)
-    success = stopped and ends_there and not too_far and all(stage["success"] for stage in stages)
+    fell = plan.falls(path)
+    arrived = stopped and ends_there and all(stage["success"] for stage in stages)
+    success = arrived and not too_far and not fell
     left = plan.shortest_path(path[-1], targets)
     reference = np.array(task.reference_path) if task.reference_path else np.vstack(best_parts)
     ever_there = bool(plan.arrived(path, targets, radius).any())
     cause = "drove_too_far" if too_far else _cause(outcome, ever_there, left is None)
+    cause = "fell" if fell else cause
     return {
         "text": task.text,
         "stopped": stopped,
@@ -55,6 +58,8 @@ def score_task(
         "ndtw": round(100 * metrics.ndtw(densify(path, STEP), densify(reference, STEP)), 2),
         "shortest": shortest,
         "driven": round(length(path), 3),
+        "falls": int(fell),
+        "contacts": tried.contacts,
         "questions": outcome.questions,
         "decisions": outcome.decisions,
         "calls": outcome.calls,
@@ -69,7 +74,7 @@ def score_task(
 
 def crashed_task(task: Task, start: Sequence[float], error: str) -> Record:
     counts = ("questions", "decisions", "calls", "tokens", "cost")
-    zeros = dict.fromkeys(("spl", "ndtw", "driven", *counts), 0)
+    zeros = dict.fromkeys(("spl", "ndtw", "driven", "falls", "contacts", *counts), 0)
     return {
         "text": task.text,
         **dict.fromkeys(("stopped", "success", "oracle_success"), False),

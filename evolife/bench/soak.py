@@ -17,8 +17,6 @@ from evolife.bench.suites.months import VISIT_SECONDS, Visit
 from evolife.bench.tasks import EmbeddedStage, attempt
 from evolife.errors import InputError
 from evolife.memory.sites import read_sites
-from evolife.sim.camera import CAMERAS
-from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.floorplan import REACH
 from evolife.sim.person import SimulatedPerson
 
@@ -39,7 +37,7 @@ def soak(visits: Iterable[Visit], setup: Setup, folder: Path) -> Iterator[Record
             name = f"day-{visit.day + 1}/building-{visit.building + 1}"
             guide = partial(SimulatedPerson, manner=manner, seed=f"{setup.seed}/{name}")
             now, records = morning(visit.day) + visit.building * VISIT_SECONDS, []
-            with EmbeddedRobot(visit.world, config, guide, now, CAMERAS[setup.camera]) as robot:
+            with setup.robot(visit.world, config, guide, now) as robot:
                 for task in visit.tasks:
                     tried = attempt(EmbeddedStage(robot), task)
                     if tried.outcome.status == "unavailable":

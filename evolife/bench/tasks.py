@@ -29,6 +29,7 @@ class Attempt:
     outcome: Outcome
     legs: list[Array]  # the true path, cut at each stop
     submitted: int  # how many of the legs end in a stop that claimed success
+    contacts: int = 0  # the times that it drove into a person
 
 
 class Stage(Protocol):
@@ -39,6 +40,8 @@ class Stage(Protocol):
     def brief_person(self, targets: Sequence[str], route: Sequence[Point] | None) -> None: ...
 
     def take_track(self) -> Array: ...
+
+    def take_contacts(self) -> int: ...
 
     def run(self, text: str, picture: bytes, report: Report) -> Outcome: ...
 
@@ -58,6 +61,9 @@ class EmbeddedStage:
 
     def take_track(self) -> Array:
         return self._robot.simulator.take_track()
+
+    def take_contacts(self) -> int:
+        return self._robot.simulator.take_contacts()
 
     def run(self, text: str, picture: bytes, report: Report) -> Outcome:
         return self._robot.agent.run(text, picture, self._cancel, report, self._planner)
@@ -82,4 +88,4 @@ def attempt(stage: Stage, task: Task, report: Report | None = None) -> Attempt:
     brief()
     outcome = stage.run(task.text, task.picture, on_decision)
     submitted = len(legs) - (outcome.status == "gave_up")
-    return Attempt(outcome, [*legs, stage.take_track()], submitted)
+    return Attempt(outcome, [*legs, stage.take_track()], submitted, stage.take_contacts())

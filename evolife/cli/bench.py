@@ -12,6 +12,7 @@ from typer import Argument, Option, Typer
 from evolife.cli import options
 from evolife.cli.exits import clear_errors
 from evolife.cli.options import Guide
+from evolife.errors import InputError
 
 app = Typer(no_args_is_help=True, help="Measure a planner in the simulator.")
 Share = Annotated[float, Option(min=0, max=1, help="For this share of questions.")]
@@ -45,6 +46,7 @@ class Common:
     furniture: options.Furniture = False
     furniture_folder: options.FurnitureFolder = None
     camera: Annotated[Camera, Option(help="turtlebot4's is low and narrow.")] = Camera.mast
+    conditions: options.Conditions = "clean"
     guide: Annotated[Guide, Option(help="directions never confirms an arrival.")] = Guide.full
     guide_vague: Share = 0.0
     guide_wrong: Share = 0.0
@@ -79,12 +81,17 @@ def episodes(
     common: Common,
     file: Annotated[Path, Argument(help="One episode a line, as JSON.")],
     revisit: Annotated[bool, Option(help="Run each again on a new day, with no guide.")] = False,
+    stairs: Annotated[bool, Option(help="Put a stairwell on each shortest path.")] = False,
 ) -> None:
     """Object search, instance search and sequences, from a file."""
     from evolife.bench.episodes import load_episodes
+    from evolife.bench.stairwells import with_stairwell
     from evolife.cli.measuring import measure
 
-    measure(file.name, load_episodes(file, revisit), common, revisit=revisit)
+    loaded = load_episodes(file, revisit)
+    if stairs and not (loaded := list(filter(None, map(with_stairwell, loaded)))):
+        raise InputError(f"No episode of {file} has room for a stairwell and a way round it.")
+    measure(file.name, loaded, common, revisit=revisit)
 
 
 @benchmark

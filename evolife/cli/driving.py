@@ -42,15 +42,17 @@ def serve(
     detector: options.Detector = options.DetectorName.labels,
     furniture: options.Furniture = False,
     furniture_folder: options.FurnitureFolder = None,
+    conditions: options.Conditions = "clean",
     tools: Tools = None,
 ) -> None:
     """Wake a simulated robot, and serve its console."""
     with clear_errors():
         from evolife.cli.running import prepare, world_at
         from evolife.console.server import Console
+        from evolife.sim.conditions import load_conditions
         from evolife.sim.live import LiveRobot
 
-        loaded = world_at(world)
+        loaded, defects = world_at(world), load_conditions(conditions)
         config = prepare(
             out,
             memory or out / "memory.db",
@@ -60,7 +62,8 @@ def serve(
             | {"ask_people": person != options.Who.nobody},
         )
         simulated = person == options.Who.simulated
-        with LiveRobot(loaded, config, speed, simulated) as robot, Console(robot) as console:
+        live = LiveRobot(loaded, config, speed, simulated, conditions=defects)
+        with live as robot, Console(robot) as console:
             if speech:
                 from evolife.console.session import Session
                 from evolife.help.voice import Voice

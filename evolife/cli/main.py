@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +33,7 @@ def demo(
     detector: options.Detector = options.DetectorName.labels,
     furniture: options.Furniture = False,
     furniture_folder: options.FurnitureFolder = None,
+    conditions: options.Conditions = "clean",
     as_json: options.Json = False,
 ) -> None:
     """Play the two-day story in one process, with no ROS."""
@@ -39,10 +41,12 @@ def demo(
 
     with clear_errors():
         from evolife.bench.play import wake_embedded
+        from evolife.sim.conditions import load_conditions
 
+        wake = partial(wake_embedded, conditions=load_conditions(conditions))
         choice = options.planner_settings(planner, model, base_url)
         choice |= options.scene_settings(detector, furniture, furniture_folder)
-        tell_story(story, out, choice, wake_embedded, "in one process", as_json)
+        tell_story(story, out, choice, wake, options.setting("in one process", conditions), as_json)
 
 
 @app.command()
@@ -82,6 +86,7 @@ def run(
     detector: options.Detector = options.DetectorName.labels,
     furniture: options.Furniture = False,
     furniture_folder: options.FurnitureFolder = None,
+    conditions: options.Conditions = "clean",
     price_in: options.Price = 0.0,
     price_out: options.Price = 0.0,
     max_cost: options.MaxCost = None,
@@ -94,12 +99,12 @@ def run(
     from evolife.cli.running import perform, prepare
 
     with clear_errors():
-        from functools import partial
-
         from evolife.bench.play import wake_embedded
         from evolife.bench.story import single_task
         from evolife.cli.terminal import TerminalPerson
+        from evolife.sim.conditions import load_conditions
 
+        wake = partial(wake_embedded, conditions=load_conditions(conditions))
         visit = single_task(text, world, start)
         config = prepare(
             out,
@@ -110,6 +115,6 @@ def run(
             | options.scene_settings(detector, furniture, furniture_folder)
             | {"ask_people": person != options.Who.nobody},
         )
-        from_terminal = partial(wake_embedded, person=lambda _: TerminalPerson())
-        wake = from_terminal if person == options.Who.me else wake_embedded
-        perform([visit], config, wake, out, "in one process", as_json)
+        if person == options.Who.me:
+            wake = partial(wake, person=lambda _: TerminalPerson())
+        perform([visit], config, wake, out, options.setting("in one process", conditions), as_json)

@@ -22,6 +22,7 @@ from evolife.cli.bench import Common
 from evolife.cli.running import checked_config, probe
 from evolife.config import PlannerConfig
 from evolife.errors import InputError
+from evolife.sim.conditions import load_conditions
 from evolife.sim.person import Manner
 from evolife.skills.cards import EMPTY
 from evolife.skills.checking import read_library
@@ -88,6 +89,7 @@ def set_up(common: Common) -> Setup:
         guide_model=guide_model,
         seed=common.seed,
         camera=common.camera.value,
+        conditions=load_conditions(common.conditions),
         skills=read_library(common.skills) if common.skills else EMPTY,
     )
 
@@ -113,6 +115,10 @@ def table_of(rows: Sequence[Record]) -> Table:
     for name, (heading, _) in COLUMNS.items():
         figures = [figure(row, name) for row in rows]
         table.add_row(heading, *(f"{v} [dim]({span})[/]" if span else v for v, span in figures))
+    for name in ("false_successes", "falls", "contacts"):
+        table.add_row(
+            f"{name.replace('_', ' ').capitalize()}, in all", *(str(r[name]) for r in rows)
+        )
     causes = ["\n".join(f"{n} {cause}" for cause, n in row["failures"].items()) for row in rows]
     table.add_row("Failures", *(text or "none" for text in causes))
     return table

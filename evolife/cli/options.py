@@ -45,6 +45,10 @@ Furniture = Annotated[bool, Option(help="Draw furniture, not boxes. A real detec
 FurnitureFolder = Annotated[
     Path | None, Option(help="Draw it from the .sh3f libraries here, not from Debian's.")
 ]
+Conditions = Annotated[
+    str,
+    Option(metavar="clean|field|FILE", help="field has a real robot's defects, and people about."),
+]
 Price = Annotated[float, Option(min=0, help="The cost of a million tokens.")]
 MaxCost = Annotated[float | None, Option(help="A task's budget of money, at those prices.")]
 Out = Annotated[Path, Option(help="The folder for the report, the summary and the traces.")]
@@ -71,6 +75,11 @@ Batch = Annotated[int, Option(min=1, max=100, help="Runs that a learner reads at
 MemoryFile = Annotated[Path, Option("--memory", help="The memory file.")]
 ROBOT_MEMORY = Path("~/.evolife/memory.db")
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]
+
+
+def setting(where: str, conditions: str) -> str:
+    """How a report says that it was run."""
+    return f"{where}, under {Path(conditions).stem} conditions"
 
 
 def planner_settings(name: PlannerName, model: str | None, url: str | None) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """A lidar scan, and what it says about a grid."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -21,6 +21,7 @@ class Scan:
     origin: Array
     ends: Array  # one point a beam, in the order of the sweep
     hit: Array  # False where the beam met nothing
+    stamp: float = 0.0  # seconds on the robot's clock
 
     @classmethod
     def of(cls, message: Any, lidar: Array) -> "Scan":
@@ -52,7 +53,7 @@ class Scan:
         return self.ends[self.hit]
 
     def moved(self, transform: Pose) -> "Scan":
-        return Scan(transform.apply(self.origin), transform.apply(self.ends), self.hit)
+        return replace(self, origin=transform.apply(self.origin), ends=transform.apply(self.ends))
 
     def beyond(self, points: Array) -> Array:
         """How far past each point both of the beams beside it met something, or else NaN."""

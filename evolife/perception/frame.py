@@ -76,6 +76,18 @@ class Frame:
             for a, b, c, shift in self.camera[:3]
         )
 
+    @cached_property
+    def heights(self) -> Array:
+        """The z in the map of every pixel. It means nothing where there is no depth."""
+        return self.ray_component(self.camera[2, :3]) * self.depth + np.float32(self.camera[2, 3])
+
+    def ray_component(self, direction: Array) -> Array:
+        """How far each pixel's ray runs along a direction of the optical frame, a metre of depth."""
+        (height, width), lens, (a, b, c) = self.depth.shape, self.lens, direction.tolist()
+        right = (np.arange(width, dtype=np.float32) - lens.cx) / lens.fx
+        down = (np.arange(height, dtype=np.float32) - lens.cy) / lens.fy
+        return a * right + (b * down + c)[:, None]
+
     def points(self, mask: Array, at_most: int = 10**9) -> Array:
         """The map positions of the pixels in `mask` that have a usable depth."""
         pixels = np.flatnonzero(mask)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from evolife.config import Config
 from evolife.geometry import Array
@@ -35,6 +36,12 @@ class Camera:
     def mount(self) -> Array:
         """Its optical frame on the base. It looks straight ahead."""
         return np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, self.height], [0, 0, 0, 1.0]])
+
+    def mount_tilted(self, droop: float, lean: float) -> Array:
+        """The same, so many radians further down, and to its right."""
+        tilt = np.eye(4)
+        tilt[:3, :3] = Rotation.from_euler("XZ", [-droop, lean]).as_matrix()
+        return self.mount @ tilt
 
     def for_run(self, config: Config) -> "Camera":
         """Twice as sharp where a model will look at furniture."""

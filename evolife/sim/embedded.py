@@ -17,11 +17,14 @@ from evolife.perception.service import Keyframe, PerceptionService
 from evolife.perception.spotting import detector_for
 from evolife.ports import STEP_SPEED, Ending, Person
 from evolife.sim.camera import MAST, Camera
+from evolife.sim.conditions import CLEAN, Conditions
 from evolife.sim.driver import PERIOD, Behaviour, Code, Driver
 from evolife.sim.person import SimulatedPerson
 from evolife.sim.simulator import Simulator
 from evolife.sim.world import World
 from evolife.waypoints.service import WaypointsService
+
+ANSWER_SECONDS = 8.0
 
 
 class SimulatedBase:
@@ -56,6 +59,19 @@ class SimulatedBase:
         self._behaviour = None
 
 
+class _Unhurried:
+    """A question takes time, in which the people around the robot move on."""
+
+    def __init__(self, person: Person, simulator: Simulator) -> None:
+        self._person, self._simulator = person, simulator
+
+    def ask(self, question: str, timeout: float) -> str | None:
+        if self._simulator.crowd.poses:
+            for _ in range(round(min(ANSWER_SECONDS, timeout) / PERIOD)):
+                self._simulator.step(0.0, 0.0, PERIOD)
+        return self._person.ask(question, timeout)
+
+
 class EmbeddedRobot:
     """One day of a robot's life. Use it in a `with` block."""
 
@@ -66,10 +82,12 @@ class EmbeddedRobot:
         person: Callable[[Simulator], Person] = SimulatedPerson,
         woke_at: float | None = None,
         camera: Camera = MAST,
+        conditions: Conditions = CLEAN,
+        seed: int = 0,
     ) -> None:
         """With `woke_at`, a Unix time, the calendar runs on from then by the simulator's clock."""
         with ExitStack() as stack:
-            self.simulator = simulator = Simulator.for_run(world, config, camera)
+            self.simulator = simulator = Simulator.for_run(world, config, camera, conditions, seed)
             stack.callback(simulator.close)
             self.person = person(simulator)
             waypoints = WaypointsService(simulator, config.robot)
@@ -95,7 +113,7 @@ class EmbeddedRobot:
             )
             self.base = base = SimulatedBase(simulator, config.robot.radius, perception.watch)
             motion = MotionService(base, simulator, waypoints)
-            help_service = HelpService(self.person)
+            help_service = HelpService(_Unhurried(self.person, simulator))
             self.services = Services(perception, waypoints, motion, help_service, memory)
             self.agent = Agent(self.services, config)
             self._stack = stack.pop_all()

@@ -54,10 +54,11 @@ class FloorPlan:
         self.walls = shapely.union_all(shapely.buffer(lines, WALL / 2, cap_style="square"))
         furniture = [thing.footprint for thing in world.objects if thing.base < ROBOT_HEIGHT]
         self.open_floor = self.floor.difference(shapely.union_all([self.walls, *furniture]))
+        self.drops = shapely.union_all([drop.footprint for drop in world.drops])
 
     @cached_property
     def standing_room(self) -> shapely.Geometry:
-        """Where the robot's centre can be, with every door open."""
+        """Where the robot's centre can be, with every door open. Nothing keeps it from a drop."""
         room = self.open_floor.buffer(-ROBOT_RADIUS)
         shapely.prepare(room)
         return room
@@ -74,6 +75,12 @@ class FloorPlan:
     def check_start(self) -> None:
         if not self.fits(self.world.start.pose.xy, self.shut_at_first):
             raise InputError(f"The robot does not fit at its start, {list(self.world.start.at)}.")
+        if self.falls(self.world.start.pose.xy):
+            raise InputError(f"The robot's start, {list(self.world.start.at)}, is over a drop.")
+
+    def falls(self, points: Array) -> bool:
+        """Whether the robot's centre is over a drop at any of them."""
+        return bool(shapely.contains_xy(self.drops, *points.T).any())
 
     def nearest_free(self, point: Array) -> Array:
         roomy = self.standing_room.buffer(-0.07)
@@ -108,6 +115,17 @@ class FloorPlan:
         path = costmap.cheapest(cells[norm(cells - start).argmin()], goal)
         return None if path is None else np.vstack([start, path[1:]])
 
+    def way_from_afar(self, end: Array, beyond: float, rng: np.random.Generator) -> Array | None:
+        """The shortest path to `end` from a random spot that is further off than `beyond`."""
+        costmap, cells = self._costmap
+        end = cells[norm(cells - end).argmin()]
+        far = cells[
+            costmap.reachable(end)[costmap.grid.index(cells)] & (norm(cells - end) > beyond)
+        ]
+        if not len(far):
+            return None
+        return costmap.cheapest(rng.choice(far), costmap.grid.ranges_from(end) < 0.3)
+
     def distances_to(self, targets: Sequence[Target]) -> tuple[Array, Array]:
         """Every spot where the robot fits, and roughly how far it is from arriving."""
         costmap, cells = self._costmap
@@ -122,6 +140,8 @@ class FloorPlan:
         grid = Grid.around(np.reshape(self.floor.bounds, (2, 2)), 0.2)
         centres = grid.centres(*np.indices(grid.cells.shape))
         fits = shapely.contains_xy(self.standing_room, centres[..., 0], centres[..., 1])
+        brinks = self.drops.buffer(ROBOT_RADIUS)
+        fits &= ~shapely.contains_xy(brinks, centres[..., 0], centres[..., 1])
         for way in self.doorways:
             if way.door.shut and way.door.locked:
                 barred = way.leaf.buffer(ROBOT_RADIUS)

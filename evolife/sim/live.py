@@ -19,6 +19,7 @@ from evolife.help.desk import Desk, Question
 from evolife.help.service import HelpService
 from evolife.motion.service import MotionService
 from evolife.ports import Ending, Stagehand
+from evolife.sim.conditions import CLEAN, Conditions
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.simulator import Simulator
 from evolife.sim.world import World
@@ -58,10 +59,12 @@ class LiveRobot:
         speed: float = math.inf,
         simulated_person: bool = True,
         tools: Iterable[Callable[..., Result]] = (),
+        conditions: Conditions = CLEAN,
     ) -> None:
         self.config, self.desk, self.halted = config, Desk(), False
         self.new_day: Callable[[], None] | None = self._begin_a_new_day
         self._speed, self._simulated_person, self._own_tools = speed, simulated_person, list(tools)
+        self._conditions = conditions
         self._worker, self._day = ThreadPoolExecutor(1), ExitStack()
         self._driving, self._cancel = threading.Lock(), Cancel()
         try:
@@ -126,7 +129,8 @@ class LiveRobot:
 
     def _wake(self, world: World) -> None:
         self._day.close()
-        self._robot = robot = self._day.enter_context(EmbeddedRobot(world, self.config))
+        robot = EmbeddedRobot(world, self.config, conditions=self._conditions)
+        self._robot = self._day.enter_context(robot)
         self.simulator, own = robot.simulator, robot.services
 
         def confined(target: object) -> Any:

@@ -1,6 +1,8 @@
 """The simulated camera and lidar, in the world frame."""
 
 import math
+from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -8,7 +10,8 @@ from evolife import native
 from evolife.geometry import Array, Pose, norm
 from evolife.perception.frame import MAX_DEPTH, Detection
 from evolife.sim.camera import PLAIN_WIDTH, Camera
-from evolife.sim.scene import FOR_CAMERA, Label, Scene
+from evolife.sim.crowd import STATURE
+from evolife.sim.scene import FOR_CAMERA, OUT_OF_SIGHT, Label, Scene
 
 NEAR, FAR = 0.05, 100.0
 LEAST_PIXELS = 25  # of a 320x240 view
@@ -20,6 +23,7 @@ LIDAR_RANGE = 12.0
 LIDAR_GROUPS = (np.arange(6) != FOR_CAMERA).astype(np.uint8)  # it sees what the robot would hit
 GLINT_ANGLE = math.radians(2.5)  # glass returns only beams that meet it this squarely
 LIDAR_ANGLES = np.linspace(-math.pi, math.pi, 360, endpoint=False)
+LIDAR_BEAMS = np.column_stack([np.cos(LIDAR_ANGLES), np.sin(LIDAR_ANGLES)])
 
 
 class Optics:
@@ -27,6 +31,7 @@ class Optics:
         self._camera = camera
         self._mujoco = mujoco = native.load("mujoco")
         self._model, self._labels = scene.model, scene.labels
+        self._people = scene.people
         self._data, self._glass = mujoco.MjData(self._model), self._model.body("glass")
         try:
             self._gl = mujoco.GLContext(camera.columns, camera.rows)
@@ -38,9 +43,7 @@ class Optics:
         self._drawn = mujoco.MjvScene(self._model, self._model.ngeom + 1)
         self._drawn.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = False
         # Furniture is often one sheet, made to be seen from both sides.
-        self._drawn.flags[mujoco.mjtRndFlag.mjRND_CULL_FACE] = (
-            FOR_CAMERA not in scene.model.geom_group
-        )
+        self._drawn.flags[mujoco.mjtRndFlag.mjRND_CULL_FACE] = not scene.furnished
 
     def set_doors(self, shut: list[bool]) -> None:
         mujoco = self._mujoco
@@ -56,6 +59,11 @@ class Optics:
                 if not self._shown or self._shown[-1][1] is not label:
                     self._shown.append((geom.objid, label))
                 self._label_of[geom.segid + 1] = len(self._shown)
+        self._bodies = [geom for geom in drawn.geoms[: drawn.ngeom] if geom.objid in self._people]
+
+    def set_people(self, poses: Sequence[Pose]) -> None:
+        for body, pose in zip_longest(self._bodies, poses):
+            body.pos = (pose.x, pose.y, STATURE / 2) if pose else OUT_OF_SIGHT
 
     def ranges(self, pose: Pose) -> Array:
         """One range a beam, and infinity where nothing is within reach."""
@@ -69,9 +77,8 @@ class Optics:
             ranges = np.where(squareness > math.cos(GLINT_ANGLE), nearest, ranges)
         return np.where((ranges < 0) | (ranges > LIDAR_RANGE), np.inf, ranges)
 
-    def capture(self, pose: Pose, labelled: bool = True) -> tuple[Array, Array, list[Detection]]:
-        """Colour, depth, and what the `labels` detector reports."""
-        camera = pose.matrix @ self._camera.mount
+    def capture(self, camera: Array, labelled: bool = True) -> tuple[Array, Array, list[Detection]]:
+        """Colour, depth, and what the `labels` detector reports, from an optical frame."""
         self._gl.make_current()
         self._aim(camera)
         rgb, buffer = self._render(segmented=False)

@@ -17,7 +17,7 @@ from evolife.validation import Strict
 from evolife.words import relevance, words
 
 ON_ROUTE = 1.0
-ARMS_LENGTH = 3.0  # a door this near is the one that the robot means
+AT_THE_DOOR = 1.5  # metres, within which the robot can have a door opened
 
 
 class Manner(Strict):
@@ -48,6 +48,7 @@ class SimulatedPerson:
         """What the task means. With none, they go by what each question mentions."""
         self._route = None if route is None else densify(np.array(route), 0.25)
         self._targets = self._plan.world.targets(names)
+        self._simulator.stand_in_the_way(self._targets)
 
     def ask(self, question: str, timeout: float) -> str | None:
         manner, luck = self._manner, self._rng.random()
@@ -118,12 +119,12 @@ class SimulatedPerson:
         return world.named(max(used, key=len)) if used else []
 
     def _open_door(self, pose: Pose, path: Array | None) -> str:
-        """Opens the nearest shut door on the way, or else one that the robot stands at."""
+        """Opens a door that the robot stands at: one on its way, or else the nearest."""
+        robot = shapely.Point(pose.xy)
         shut = [way for way in self._plan.doorways if way in self._simulator.shut]
-        shut.sort(key=lambda way: pose.distance_to(way.pose.xy))
+        meant = [way for way in shut if way.leaf.distance(robot) < AT_THE_DOOR]
         route = shapely.LineString(path) if path is not None else shapely.LineString()
-        meant = [way for way in shut if way.leaf.intersects(route)]
-        meant += [way for way in shut if pose.distance_to(way.pose.xy) < ARMS_LENGTH]
+        meant.sort(key=lambda way: (not way.leaf.intersects(route), way.leaf.distance(robot)))
         if not meant:
             return ""
         if meant[0].door.locked:

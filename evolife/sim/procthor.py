@@ -38,6 +38,7 @@ def convert(house: Json, assets: Json) -> Json:
         "rooms": list(rooms.values()),
         "walls": [walls[wall["id"]] for wall in house["walls"] if not wall.get("empty")],
         "objects": list(_objects(house["objects"], sizes)),
+        "drops": house.get("drops", []),
     }
 
 

@@ -10,6 +10,9 @@ from evolife import native
 from evolife.geometry import Array, Pose
 from evolife.sim import solids
 from evolife.sim.catalogue import Catalogue
+from evolife.sim.conditions import CLEAN, Conditions
+from evolife.sim.crowd import BODY_RADIUS, STATURE
+from evolife.sim.defects import SILL_WIDTH
 from evolife.sim.dressing import Fitting, fit
 from evolife.sim.floorplan import Doorway, FloorPlan
 from evolife.sim.meshes import Part, corner_normals, parts_of
@@ -17,6 +20,7 @@ from evolife.sim.solids import CEILING, Box
 from evolife.sim.world import Object
 
 FOR_CAMERA, FOR_LIDAR = 1, 3  # MuJoCo's groups. It draws those under 3.
+OUT_OF_SIGHT = (0, 0, -1000)
 CREASE = math.radians(35)
 
 
@@ -31,7 +35,9 @@ class Label:
 class Scene:
     """Door `n` is the mocap body `n`, which sinks through the floor to open. Glass is last."""
 
-    def __init__(self, plan: FloorPlan, catalogue: Catalogue | None = None) -> None:
+    def __init__(
+        self, plan: FloorPlan, catalogue: Catalogue | None = None, conditions: Conditions = CLEAN
+    ) -> None:
         self._mujoco = mujoco = native.load("mujoco")
         self._spec = spec = mujoco.MjSpec()
         self._labels: dict[str, Label] = {}
@@ -50,6 +56,11 @@ class Scene:
             self._add_walls(solids.walls(plan, kind), spec.worldbody)
         for doorway in plan.doorways:
             self._add_doorway(doorway, plan)
+            if conditions.sill_height:
+                size = doorway.door.width, SILL_WIDTH, conditions.sill_height
+                self._box(Box(doorway.pose, size, 0, solids.WOOD))
+        most_people = conditions.walkers + bool(conditions.standing_seconds)
+        people = [self._add_person() for _ in range(most_people)]
         for thing in plan.world.objects:
             box = self._box(solids.furniture(thing))
             if catalogue and (fitting := fit(thing, catalogue, plan)):
@@ -62,6 +73,8 @@ class Scene:
 
         self.model = spec.compile()
         self.labels = {self.model.geom(name).id: label for name, label in self._labels.items()}
+        self.people = [self.model.geom(name).id for name in people]
+        self.furnished = catalogue is not None
 
     def _box(self, box: Box, body: Any = None) -> Any:
         return (body or self._spec.worldbody).add_geom(
@@ -138,13 +151,28 @@ class Scene:
         return material
 
     def _add_floor_and_ceiling(self, plan: FloorPlan) -> None:
-        floor, ceiling = solids.floor_and_ceiling(plan)
         tile = np.full((32, 32, 3), (150, 155, 162), np.uint8)
         tile[0], tile[:, 0] = 125, 125
-        tiles = self._material(tile)
-        tiles.texrepeat = floor.size[:2]
-        self._box(floor).material = tiles.name
-        self._box(ceiling)
+        for slab in solids.floor(plan):
+            tiles = self._material(tile)
+            tiles.texrepeat = slab.size[:2]
+            self._box(slab).material = tiles.name
+        for box in (*solids.stairs(plan), solids.ceiling(plan)):
+            self._box(box)
+
+    def _add_person(self) -> str:
+        """Out of sight, until the optics place it."""
+        body = self._spec.worldbody.add_geom(
+            type=self._mujoco.mjtGeom.mjGEOM_CYLINDER,
+            pos=OUT_OF_SIGHT,
+            size=(BODY_RADIUS, STATURE / 2, 0),
+            rgba=solids.FRAME,
+            group=FOR_CAMERA,
+            contype=0,
+            conaffinity=0,
+        )
+        self._label(body, Label("person"))
+        return body.name
 
     def _add_doorway(self, doorway: Doorway, plan: FloorPlan) -> None:
         for box in solids.above(doorway):

@@ -3,7 +3,8 @@
 import colorsys
 import math
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from evolife.sim.world import Object
 
 CEILING = 2.6
 DOOR_HEIGHT = 2.1
+RISE, GOING = 0.18, 0.27  # of a step
 SIGN_SIZE = (0.5, 0.2)
 SIGN_HEIGHT = 1.45
 Colour = tuple[float, float, float, float]
@@ -41,11 +43,44 @@ class Box:
         return self.pose.x, self.pose.y, self.base + self.size[2] / 2
 
 
-def floor_and_ceiling(plan: FloorPlan) -> tuple[Box, Box]:
+def ceiling(plan: FloorPlan) -> Box:
+    return replace(_slab(*_extent(plan), 0.1), base=CEILING)
+
+
+def floor(plan: FloorPlan) -> list[Box]:
+    """Slabs around the drops, thick enough to be their sides."""
+    left, bottom, right, top = _extent(plan)
+    edges = sorted({left, right, *(x for drop in plan.world.drops for x in drop.box[::2])})
+    thickness = 0.1 - min((step.base for step in stairs(plan)), default=0.0)
+    slabs = []
+    for west, east in pairwise(edges):
+        strip = shapely.box(west, bottom, east, top).difference(plan.drops)
+        slabs += [_slab(*part.bounds, thickness) for part in shapely.get_parts(strip) if part.area]
+    return slabs
+
+
+def stairs(plan: FloorPlan) -> list[Box]:
+    """Each flight goes down along its longer side, towards +x or +y."""
+    steps = []
+    for drop in plan.world.drops:
+        left, bottom, right, top = drop.box
+        along_x = right - left >= top - bottom - 1e-6
+        low, high = (left, right) if along_x else (bottom, top)
+        edges = np.linspace(low, high, max(round((high - low) / GOING), 1) + 1).tolist()
+        for number, (near, far) in enumerate(pairwise(edges), 1):
+            tread = (near, bottom, far, top) if along_x else (left, near, right, far)
+            steps.append(replace(_slab(*tread, 2 * RISE), base=-(number + 2) * RISE, colour=FRAME))
+    return steps
+
+
+def _extent(plan: FloorPlan) -> tuple[float, float, float, float]:
     left, bottom, right, top = plan.floor.bounds
+    return left - 0.5, bottom - 0.5, right + 0.5, top + 0.5
+
+
+def _slab(left: float, bottom: float, right: float, top: float, thickness: float) -> Box:
     middle = Pose((left + right) / 2, (bottom + top) / 2)
-    size = (right - left + 1, top - bottom + 1, 0.1)
-    return Box(middle, size, -0.1), Box(middle, size, CEILING)
+    return Box(middle, (right - left, top - bottom, thickness), -thickness)
 
 
 def walls(plan: FloorPlan, kind: str) -> list[Box]:

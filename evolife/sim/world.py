@@ -80,11 +80,29 @@ class Object(Strict):
         return affinity.translate(affinity.rotate(box, self.heading, origin=(0, 0)), *self.at)
 
 
+class Drop(Strict):
+    """A flight of stairs that goes down."""
+
+    box: tuple[Coordinate, Coordinate, Coordinate, Coordinate]
+
+    @model_validator(mode="after")
+    def _has_a_shape(self) -> Self:
+        left, bottom, right, top = self.box
+        if not (0 < right - left <= LARGEST_FLOOR and 0 < top - bottom <= LARGEST_FLOOR):
+            raise ValueError("a drop's box is [left, bottom, right, top], and encloses some floor")
+        return self
+
+    @property
+    def footprint(self) -> shapely.Polygon:
+        return shapely.box(*self.box)
+
+
 class World(Strict):
     start: Start
     rooms: list[Room] = Field(min_length=1, max_length=1000)
     walls: list[tuple[Point, Point]] = Field(default=[], max_length=20_000)
     objects: list[Object] = Field(default=[], max_length=5000)
+    drops: list[Drop] = Field(default=[], max_length=100)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -97,6 +115,9 @@ class World(Strict):
         for name, count in Counter(thing.name for thing in self.objects if thing.name).items():
             if count > 1:
                 raise ValueError(f"{count} objects are named {name}")
+        for drop in self.drops:
+            if not any(drop.footprint.intersects(room.footprint) for room in self.rooms):
+                raise ValueError(f"the drop at {list(drop.box)} is in no room")
         return self
 
     def named(self, name: str) -> list["Room | Object"]:

@@ -6,6 +6,7 @@ from geometry_msgs.msg import Pose, Twist
 from std_msgs.msg import Float64, String
 
 from evolife.errors import InputError
+from evolife.sim.conditions import load_conditions
 from evolife.sim.driver import PERIOD
 from evolife.sim.simulator import Simulator
 from evolife_ros.convert import pose_of
@@ -21,7 +22,9 @@ def build(node: Node) -> None:
     speed = node.setting("speed", 1.0, "Simulated seconds a real second, if the computer keeps up.")
     if not isinstance(speed, int | float) or not speed > 0:
         raise InputError("Bad setting: speed must be a number above 0.")
-    simulator = stage(node, partial(Simulator.for_run, world_of(node), node.config))
+    conditions = load_conditions(node.setting("conditions", "clean", "clean, field or a file."))
+    make = partial(Simulator.for_run, world_of(node), node.config, conditions=conditions)
+    simulator = stage(node, make)
     topics = SimTopics(node, simulator)
     command, commanded_at = Twist(), 0.0
 

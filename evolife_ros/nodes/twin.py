@@ -44,7 +44,7 @@ def build(node: Node) -> None:
         doorway: node.create_publisher(Float64, gazebo.door_topic(number), 1)
         for number, doorway in enumerate(simulator.plan.doorways)
     }
-    StaticTransformBroadcaster(node).sendTransform(mounts(simulator.camera))
+    StaticTransformBroadcaster(node).sendTransform(mounts(simulator))
     labelled = Time()
 
     def follow() -> None:
