@@ -18,6 +18,7 @@ from evolife.mapping.grid import Grid, trinary
 from evolife.mapping.scan import Scan
 from evolife.memory.service import MemoryService
 from evolife.perception import images
+from evolife.perception.floor_plane import MountError
 from evolife.perception.frame import Frame
 from evolife.perception.service import Keyframe, PerceptionService
 from evolife.perception.spotting import detector_for
@@ -32,6 +33,7 @@ class Replayed:
     metres: float = 0.0
     valid_depth: float = 0.0  # the share of pixels
     recognised: bool = False
+    mount_error: MountError | None = None  # None if no frame showed the floor
 
 
 def replay(bag: Path, config: Config) -> Replayed:
@@ -55,6 +57,7 @@ def replay(bag: Path, config: Config) -> Replayed:
             perception.watch()
         if not poses:
             raise InputError(f"{bag} has no colour and depth within 50 ms of each other.")
+        done.mount_error = perception.floor_plane.mount_error
         done.recognised = memory.news(2**32).recognised
     done.metres = length(np.array([pose.xy for pose in poses]))
     done.valid_depth /= done.keyframes
@@ -106,9 +109,10 @@ class BagSensors:
         if not self._recent["scan"]:
             return Scan.cast(self.map(), self.pose().xy)
         message = self._recent["scan"][-1]
-        scan = Scan.of(
-            message, self._locate(message.header.frame_id, seconds(message.header.stamp))
-        )
+        time = seconds(message.header.stamp)
+        lidar = self._locate(message.header.frame_id, time)
+        base = self._locate(self._robot.base_frame, time)
+        scan = Scan.of(message, lidar).outside(base[:2, 3], self._robot.radius)
         if not self._recent["map"]:
             self._drawn = self.map().grown(scan.ends, 3.0)
             scan.draw(self._drawn)

@@ -40,6 +40,7 @@ from evolife.memory.records import (
     Zone,
 )
 from evolife.motion.service import Move
+from evolife.perception.coverage import Coverage
 from evolife.perception.frame import Box, Frame, Lens
 from evolife.perception.objects import Body, Sighting
 from evolife.perception.service import Check, Keyframe, View
@@ -57,7 +58,7 @@ MIRRORED = {
         *(Body, Box, Candidate, Check, Decision, Exchange, Frame, Goal, Keyframe, Lens, Move),
         *(Outcome, Overview, Place, Recollection, Route, Sighting, Thing, View),
         *(Embedding, Event, Fact, Props, Query, Reply, Rule, Scene, Sought, Veil, Zone),
-        *(SkillLog, SkillUses, SkillVersion),
+        *(Coverage, SkillLog, SkillUses, SkillVersion),
     )
 }
 

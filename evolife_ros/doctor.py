@@ -22,6 +22,8 @@ from evolife.errors import Failure, InputError
 from evolife.mapping.frames import seconds
 from evolife.memory.database import Database
 from evolife.memory.zones import any_keep_out
+from evolife.perception.cleaning import without_flying_pixels
+from evolife.perception.floor_plane import FloorPlane, blind_spot
 from evolife_ros import graph
 from evolife_ros.calls import ActionCall, event_of
 from evolife_ros.halt import HALTED, latch_file
@@ -35,6 +37,7 @@ LISTEN_SECONDS = 5.0
 LEAST_RATE = 2.0
 LEAST_DEPTH = 0.1  # the share of pixels
 NEAREST_SCENE = 0.1  # metres
+FLOOR_FRAMES = 3
 SERVERS = ("behavior_server", "bt_navigator")
 Check = Callable[[], str]
 
@@ -57,6 +60,7 @@ class Doctor:
             yield stream.topic, partial(self._topic, source)
         yield "TF", self._tf
         yield "Depth", self._depth
+        yield "Floor", self._floor
         yield "Nav2", self._nav2
         yield "Memory", self._memory
         yield "Keep-out", self._keep_out
@@ -131,6 +135,19 @@ class Doctor:
         if valid.max() < NEAREST_SCENE:
             raise InputError("It is implausibly near. Integers must be in millimetres.")
         return f"{valid.min():.1f} to {valid.max():.1f} m, from {frame.camera[2, 3]:.2f} m high"
+
+    def _floor(self) -> str:
+        if self._sensors.trouble():
+            raise InputError("It cannot be checked until the topics and TF are current.")
+        plane = FloorPlane()
+        for _ in range(FLOOR_FRAMES):
+            frame, _ = plane.level(without_flying_pixels(self._sensors.frame()))
+        if plane.mount_error is None:
+            raise InputError(
+                "Depth shows none near where TF has it. Face the robot to open floor that is not "
+                f"glossy, and check the camera's mount in the URDF. {blind_spot(frame)}."
+            )
+        return f"{plane.mount_error}, which is corrected. {blind_spot(frame)}."
 
     def _check_alignment(self) -> None:
         frames = [self._sensors.streams[source].latest().header.frame_id for source in CAMERA[:2]]

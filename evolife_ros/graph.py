@@ -20,6 +20,7 @@ ZONE_INFO = "memory/zone_info"
 FILTERS = {KEEP_OUT_MASK: KEEP_OUT_INFO, ZONE_MASK: ZONE_INFO}
 KEYFRAMES = "perception/keyframes"
 REMEMBERED_MAP = "memory/map"
+REMEMBERED_FLOOR = "memory/floor"
 BARRIERS = "memory/barriers"
 GLASS = "memory/glass"
 QUESTION = "help/question"

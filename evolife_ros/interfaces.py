@@ -5,6 +5,7 @@ import evolife_ros.srv as srv
 
 PERCEPTION = {
     "look": srv.Look,
+    "glance": srv.Notify,
     "localize": srv.Localize,
     "verify": srv.Verify,
     "look_for": srv.LookFor,

@@ -46,14 +46,15 @@ class RosSensors:
         self._scan: tuple[LaserScan, Scan] | None = None
         self._labels = Labels()
 
-    def trouble(self) -> str:
+    def trouble(self, among: Collection[Source] = STREAMING) -> str:
         """What has gone silent, if anything. It never waits."""
         base, to = self._robot.base_frame, self._robot.map_frame
         if found := self.transform(base):
             self._located.see(seconds(found.header.stamp))
         if self._located.stale:
             return f"Localisation is lost: TF has no current transform from {base} to {to}."
-        troubles = (stream.trouble() for name, stream in self.streams.items() if name in STREAMING)
+        watched = [name for name in STREAMING if name in among and name in self.streams]
+        troubles = (self.streams[name].trouble() for name in watched)
         return next(filter(None, troubles), "")
 
     def pose(self) -> Pose:
@@ -132,9 +133,11 @@ class RosSensors:
             if self._scan and self._scan[0] is message:
                 return self._scan[1]
             lidar = self._matrix(message.header.frame_id, message.header.stamp)
-            if lidar is not None:
-                self._scan = message, Scan.of(message, lidar)
-                return self._scan[1]
+            base = self._matrix(self._robot.base_frame, message.header.stamp)
+            if lidar is not None and base is not None:
+                scan = Scan.of(message, lidar).outside(base[:2, 3], self._robot.radius)
+                self._scan = message, scan
+                return scan
         return None
 
 

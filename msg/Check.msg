@@ -1,3 +1,3 @@
-# What fresh depth says about an object.
-string verdict  # present, gone, mistaken, hidden, walled_off or out_of_view
+# What a fresh view says about an object.
+string verdict  # present, unconfirmed, gone, mistaken, hidden, walled_off or out_of_view
 View view

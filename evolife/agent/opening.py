@@ -23,8 +23,7 @@ def read_task(work: Workspace, picture: bytes, has_skills: bool) -> Brief:
         work.presumed = work.pictured.name or work.presumed
     else:
         work.look_for(kind)
-    sure = work.config.detector == "labels"
-    return Brief(work.task, picture, work.config.ask_people, work.pictured.name, sure, has_skills)
+    return Brief(work.task, picture, work.config.ask_people, work.pictured.name, has_skills)
 
 
 def first_look(work: Workspace) -> Result:

@@ -1,5 +1,6 @@
 """What a planner decides, and what it gets back."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -22,7 +23,6 @@ class Brief:
     picture: bytes = b""  # a JPEG of the goal
     can_ask: bool = True
     pictured: str = ""  # what the detector takes the picture to show
-    sure_labels: bool = True  # the names of objects are never wrong
     has_skills: bool = False
 
 
@@ -68,6 +68,7 @@ class Result:
     clock: float = 0.0  # Unix time, by memory's clock
     recognised: bool | None = None
     verdict: Verdict | None = None
+    gap: float = math.inf  # metres to what was checked, if the same view shows it
     exchange: Exchange | None = None
     heard_at: Pose | None = None  # where an earlier answer that is reused was given
     ending: Literal["success", "gave_up"] | None = None

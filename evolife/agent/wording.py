@@ -5,7 +5,7 @@ import math
 import re
 
 from evolife.geometry import Array, Pose, wrap
-from evolife.memory.records import LOCATIONS, Event, Fact, Place, Rule, Scene, Thing
+from evolife.memory.records import BELIEVED, LOCATIONS, Event, Fact, Place, Rule, Scene, Thing
 from evolife.skills.cards import Card
 from evolife.waypoints.candidates import Candidate
 
@@ -89,7 +89,8 @@ def candidate_line(name: str, candidate: Candidate, pose: Pose) -> str:
 def thing_line(thing: Thing, pose: Pose) -> str:
     where = f"{thing.body.distance_from(pose):.1f} m away, {direction(pose, thing.body.spot)}"
     setting = f", {quoted(thing.where)}" if thing.where else ""
-    return f"O{thing.id} {quoted(thing.label)}: {where}{setting}"
+    doubt = " (unsure what it is)" if thing.confidence < BELIEVED else ""
+    return f"O{thing.id} {quoted(thing.label)}{doubt}: {where}{setting}"
 
 
 def place_line(place: Place, pose: Pose) -> str:

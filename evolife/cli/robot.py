@@ -57,4 +57,8 @@ def replay(
             f"depth in {done.valid_depth:.0%} of their pixels. They are in "
             f"{'a site that it recognised' if done.recognised else 'a new site'}, in {memory}."
         )
+        if done.mount_error:
+            text += f" By the floor, {done.mount_error}. That was corrected."
+        else:
+            text += " No frame showed the floor, so the camera's mount was not checked."
         print(json.dumps(asdict(done)) if as_json else plain(text))

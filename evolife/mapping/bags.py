@@ -9,9 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rosbags.rosbag2 import Reader
 from rosbags.typesys import Stores, get_typestore
 
+from evolife.config import RobotConfig
 from evolife.errors import InputError
 from evolife.geometry import Pose
 from evolife.mapping.aligning import align
@@ -68,7 +70,8 @@ def read_scans(bag: Path, base_frame: str) -> Iterator[tuple[Pose, Scan]]:
             if max(math.hypot(step.x, step.y), abs(step.yaw)) < LEAST_MOVE:
                 continue
         previous = odometry
-        yield odometry, Scan.of(message, frames.pose(lidar, base, time))
+        scan = Scan.of(message, frames.pose(lidar, base, time))
+        yield odometry, scan.outside(np.zeros(2), RobotConfig().radius)
 
 
 def read_frames(bag: Path) -> Frames:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evolife.geometry import Array, Pose, heading, norm, wrap
+from evolife.mapping.grid import Grid
 from evolife.mapping.scan import Scan
 
 REACH = 4.0
@@ -60,6 +61,16 @@ def confirmed(
                 if not (offsets(pane, [*known, *panes]) < HALF_PANE).any():
                     panes.append(pane)
     return panes
+
+
+def cells(panes: Sequence[Pose], grid: Grid) -> Array:
+    """A mask of the cells that they cross."""
+    mask = np.zeros(grid.cells.shape, bool)
+    line = np.outer(np.arange(-1, 1, grid.resolution / 2 / HALF_PANE), [0, HALF_PANE])
+    for pane in panes:
+        points = pane.apply(line)
+        mask[grid.index(points[grid.contains(points)])] = True
+    return mask
 
 
 def is_gone(pane: Pose, scan: Scan) -> bool:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from evolife.geometry import Array, Pose, norm
+from evolife.mapping.frames import seconds
 from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid, dilate
 
 WIDEST_WEDGE = math.radians(5)  # nothing is known between beams that are further apart
@@ -33,7 +34,8 @@ class Scan:
         ranges = np.where(hit, ranges, np.where(ranges >= furthest, furthest, 0))
         angles = message.angle_min + message.angle_increment * np.arange(len(ranges))
         beams = np.column_stack([np.cos(angles), np.sin(angles)]) * ranges[:, None]
-        return cls(lidar[:2, 3], beams @ lidar[:2, :2].T + lidar[:2, 3], hit)
+        stamp = seconds(message.header.stamp)
+        return cls(lidar[:2, 3], beams @ lidar[:2, :2].T + lidar[:2, 3], hit, stamp)
 
     @classmethod
     def cast(cls, grid: Grid, origin: Array) -> "Scan":
@@ -51,6 +53,13 @@ class Scan:
     @property
     def points(self) -> Array:
         return self.ends[self.hit]
+
+    def outside(self, centre: Array, radius: float) -> "Scan":
+        """Without the returns from inside the robot's footprint, which are the robot itself."""
+        own = self.hit & (norm(self.ends - centre) < radius)
+        return replace(
+            self, ends=np.where(own[:, None], self.origin, self.ends), hit=self.hit & ~own
+        )
 
     def moved(self, transform: Pose) -> "Scan":
         return replace(self, origin=transform.apply(self.origin), ends=transform.apply(self.ends))

@@ -50,6 +50,7 @@ def _tables(site: Site, pictures: bool) -> Iterator[tuple[str, Iterable[dict]]]:
     for kind in ENTRIES:
         yield f"{kind.noun}s", records(kind, kind.site_id + 0 == site.id)  # in order, with no sort
     yield "zones", records(schema.ZoneRow, schema.ZoneRow.site_id == site.id)
+    yield "floor", records(schema.FloorRow, schema.FloorRow.id == site.id)
     yield "rules", map(asdict, rules(site))
     places, scenes = (select(k.id).where(k.site_id == site.id) for k in (PlaceRow, SceneRow))
     yield "dialogue", records(schema.ExchangeRow, schema.ExchangeRow.place_id.in_(places))

@@ -22,7 +22,7 @@ class Panes:
         self._announce = announce
         # In the odom frame, or a post would seem to move whenever SLAM corrects itself.
         self._glints: deque[list[Pose]] = deque(maxlen=RECENT_SCANS)
-        self._announced: list[Pose] = []
+        self.known: list[Pose] = []
         self._checked: set[int] = set()
 
     def update(self, site: Site, scan: Scan, odom: Pose) -> None:
@@ -39,8 +39,8 @@ class Panes:
         for pane in found:
             events.record(site, Event("glass", "", "", "", pane))
         self._glints.append([odom.inverse() @ glint for glint in now])
-        if (panes := [*saved.values(), *found]) != self._announced:
-            self._announced = panes
+        if (panes := [*saved.values(), *found]) != self.known:
+            self.known = panes
             self._announce(panes)
 
     def _is_copy(self, key: int, panes: dict[int, Pose]) -> bool:

@@ -9,6 +9,9 @@ from evolife.perception.spotting import Embedding
 
 START = "start"  # the place where the latest task began
 LOCATIONS = ("in", "on", "near")  # the relations that say where something is
+# Of a thing's label: worth going to, enough to stop at, and enough to ask nobody.
+PLAUSIBLE, BELIEVED, SURE = 0.48, 0.62, 0.78
+VOUCHED_FOR = 0.9  # only by a model's or a person's word
 Store = Literal["all", "places", "objects", "facts", "scenes", "events"]
 EventKind = Literal[
     "task", "action", "dialogue", "told", "correction", "missing", "blocked", "cleared", "glass"
@@ -41,6 +44,7 @@ class Thing:
     seen_at: float
     certainty: float = 1.0  # that it is still there
     where: str = ""  # as in "on desk, in Study"
+    confidence: float = 1.0  # that it is what its label says, by the votes of its sightings
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The tables. Every pose is in its site's frame. A change here needs a migration."""
 
+from dataclasses import astuple
 from typing import ClassVar
 
 import cv2
@@ -10,6 +11,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 from evolife.geometry import Pose
 from evolife.mapping.grid import OCCUPIED, SHUT, Grid
 from evolife.perception.objects import Body
+from evolife.perception.votes import Votes
 
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}  # a planner may still hold a deleted row's id
 PORTABLE = 0.8  # metres: a thing with no longer side is one that people carry about
@@ -46,13 +48,9 @@ class Posed:
         self.put(transform @ self.pose)
 
 
-class SiteRow(Posed, Row):
-    """One floor of one building. The pose is the origin of its map."""
+class Raster(Posed):
+    """A grid. The pose is its origin."""
 
-    __tablename__ = "sites"
-    __table_args__ = NEVER_REUSE_IDS
-    name: Mapped[str]
-    seen_at: Mapped[float]
     resolution: Mapped[float]
     png: Mapped[bytes] = mapped_column(deferred=True)  # of the cells, as unsigned bytes
 
@@ -63,6 +61,20 @@ class SiteRow(Posed, Row):
             raise DamagedValue
         return Grid(cells.view(np.int8), self.resolution, self.pose)
 
+    def draw(self, grid: Grid) -> None:
+        self.png = cv2.imencode(".png", grid.cells.view(np.uint8))[1].tobytes()
+        self.resolution = grid.resolution
+        self.put(grid.origin)
+
+
+class SiteRow(Raster, Row):
+    """One floor of one building, with its map."""
+
+    __tablename__ = "sites"
+    __table_args__ = NEVER_REUSE_IDS
+    name: Mapped[str]
+    seen_at: Mapped[float]
+
     @property
     def grid(self) -> Grid:
         """With only free, occupied and unknown cells."""
@@ -70,10 +82,12 @@ class SiteRow(Posed, Row):
         grid.cells[grid.cells == SHUT] = OCCUPIED
         return grid
 
-    def draw(self, grid: Grid) -> None:
-        self.png = cv2.imencode(".png", grid.cells.view(np.uint8))[1].tobytes()
-        self.resolution = grid.resolution
-        self.put(grid.origin)
+
+class FloorRow(Raster, Row):
+    """Where the camera has seen floor in a site, and where drops."""
+
+    __tablename__ = "floors"
+    id: Mapped[int] = mapped_column(ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True)
 
 
 class Entry(Row):
@@ -127,13 +141,25 @@ class ThingRow(Entry):
     portable: Mapped[bool]
     missing: Mapped[bool] = mapped_column(default=False)
     new_since: Mapped[float]  # one like it that was last seen before this may be the same one
+    sightings: Mapped[float] = mapped_column(server_default="10")
+    rivals: Mapped[float] = mapped_column(server_default="0")
+    detector_confidence: Mapped[float] = mapped_column(server_default="1")
     room_id: Mapped[int | None]
 
     @property
     def body(self) -> Body:
         shape = self.shape
         outline, spot = np.array(shape["outline"]), np.array(shape["spot"])
-        return Body(outline, shape["bottom"], shape["top"], spot, Pose(*shape["seen_from"]))
+        errors = {key: shape[key] for key in ("error", "margin") if key in shape}
+        seen_from = Pose(*shape["seen_from"])
+        return Body(outline, shape["bottom"], shape["top"], spot, seen_from, **errors)
+
+    @property
+    def votes(self) -> Votes:
+        return Votes(self.sightings, self.rivals, self.detector_confidence)
+
+    def count(self, votes: Votes) -> None:
+        self.sightings, self.rivals, self.detector_confidence = astuple(votes)
 
     def fill(self, body: Body) -> None:
         self.shape = {
@@ -142,6 +168,8 @@ class ThingRow(Entry):
             "top": body.top,
             "spot": body.spot.round(3).tolist(),
             "seen_from": [body.seen_from.x, body.seen_from.y, body.seen_from.yaw],
+            "error": round(body.error, 3),
+            "margin": body.margin,
         }
         self.x, self.y = body.centre.tolist()
         self.portable = bool(max(*np.ptp(body.outline, axis=0), body.top - body.bottom) < PORTABLE)

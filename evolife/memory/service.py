@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,16 +23,20 @@ from evolife.memory import (
     zones,
 )
 from evolife.memory.database import Database
+from evolife.memory.floors import Floors
 from evolife.memory.following_veil import FollowingVeil
 from evolife.memory.keep_out import KeepOut
 from evolife.memory.meaning import load_meaning
 from evolife.memory.nav2_mask import Nav2Mask
+from evolife.memory.noting import Noting
 from evolife.memory.panes import Panes
+from evolife.memory.passers_by import PERSON, PassersBy
 from evolife.memory.pictures import PictureBudget, drop_showing
 from evolife.memory.placement import Placement
 from evolife.memory.pointing import meant
 from evolife.memory.privacy import Privacy
 from evolife.memory.records import (
+    BELIEVED,
     Event,
     Exchange,
     Fact,
@@ -71,11 +76,14 @@ class MemoryService(SkillStore):
         on_veil: Callable[[Veil], None],
         clock: Callable[[], float] = time.time,
         on_nav2_mask: Callable[[Grid], None] | None = None,
+        on_floor: Callable[[Grid | None], None] = lambda _: None,
     ) -> None:
         super().__init__(Database(Path(config.memory).expanduser(), "robot"))
         self._sensors, self._on_barriers = sensors, on_barriers
         self._where = Whereabouts(self._database, sensors, clock, on_match, config.site.strip())
         self._pictures = PictureBudget(config.picture_megabytes * 1e6)
+        self._noting, self._passers_by = Noting(), PassersBy()
+        self._floors = Floors(config.robot.radius, on_floor)
         self._absences = things.Absences()
         self._barred_for = config.locked_door_hours * 3600
         self._barriers: list[Pose] = []
@@ -110,22 +118,29 @@ class MemoryService(SkillStore):
         with self._where.site() as site:
             self._placement.update(site, scan)
             self._announce_zones_in(site)
-            rows = things.note(site, [one for one in keyframe.sightings if one.label != "sign"])
+            rows = self._noting.note(site, [s for s in keyframe.sightings if s.label != "sign"])
+            self._passers_by.update(site, rows, frame.stamp)
+            detected = {row.id for row in rows}
+            rows = [row for row in rows if row.label != PERSON and row.votes.confidence >= BELIEVED]
+            self._floors.enter(site, bool(self._where.match), self._where.recognition.was_mistaken)
             if not self._where.recognition.doubtful:
-                self._absences.update(site, frame, {row.id for row in rows})
-                self._panes.update(site, scan, self._sensors.odom())
+                self._absences.update(site, frame, detected)
+                self._panes.update(site, scan, odom := self._sensors.odom())
+                self._floors.add(site, keyframe, odom)
+                self._nav2_mask.set_unsensed(self._floors.drops_near, self._panes.known, frame.pose)
             new_places = [places.read_sign(site, sign, picture) for sign in signs]
             read = [sign.text for sign in signs if sign.text.strip()]
             kept = bool(picture) and scenes.consider(site, keyframe, rows, read)
             self._pictures.spend(site.session, len(picture) * (kept + len(read)))
             if any(new_places) or self._save_is_due(frame):
                 self._where.save_map(site, frame.pose, in_passing=not any(new_places))
+                self._floors.save(site)
                 self._saved = frame
             self._bar(site, scan)
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:
         with self._where.site() as site:
-            return [things.as_thing(site, row) for row in things.note(site, sightings)]
+            return [things.as_thing(site, row) for row in self._noting.note(site, sightings)]
 
     def remember(
         self,
@@ -164,6 +179,7 @@ class MemoryService(SkillStore):
                 places.visit(site, event.pose)
             if event.kind == "task":
                 self._where.save_map(site, event.pose)
+                self._floors.save(site)
             if event.kind == "blocked":
                 self._bar(site)
 
@@ -250,6 +266,9 @@ class MemoryService(SkillStore):
         return self._where.match is not None
 
     def close(self) -> None:
+        if self._passers_by.any:
+            with suppress(Failure), self._where.site() as site:
+                self._passers_by.forget(site)
         self._database.close()
 
     def _announce_zones(self) -> None:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from evolife.geometry import Array, Pose
-from evolife.perception.objects import SLACK
+from evolife.geometry import JUMP, Array, Pose
 
 UNDER_WAY = 3  # keyframes that may have been taken before a shift, and arrive after it
 
@@ -18,7 +17,7 @@ class Steadiness:
     def update(self, odom: Pose, robot: Array) -> None:
         """For each keyframe."""
         jump, self._odom = odom @ (self._odom or odom).inverse(), odom
-        if jump.shifts(robot) > SLACK:
+        if jump.shifts(robot) > JUMP:
             self.corrected_at = self._clock()
             self.shift()
         elif self._unsteady:

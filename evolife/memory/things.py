@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-import numpy as np
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import aliased
 
@@ -14,14 +13,14 @@ from evolife.memory.schema import FactRow, PlaceRow, ThingRow
 from evolife.memory.site import Site, nearby
 from evolife.memory.terms import terms
 from evolife.perception.frame import Frame
-from evolife.perception.objects import CLEAR_SIGHT, Body, Sighting, is_door, seen_empty
+from evolife.perception.objects import CLEAR_SIGHT, Body, is_door, seen_empty
 from evolife.perception.service import FRAMES_TO_MISS
 
 HALF_LENGTH = 4.0  # of the longest object that is kept whole
 SAME_OCCASION = 3600.0  # two that are seen within this time on one day are two, not one that moved
 HALF_LIFE_DAYS = {True: 5, False: 365}  # by whether it is portable
 RESTS_WITHIN, SUPPORT_REACH = 0.12, 1.5
-PRESENT = ~ThingRow.missing
+PRESENT = ~ThingRow.missing & (ThingRow.sightings >= ThingRow.rivals)  # and not outvoted
 PRESENT_NEARBY = nearby(ThingRow, PRESENT)
 OF_KINDS = nearby(ThingRow, ThingRow.detected_as.in_(bindparam("labels", expanding=True)))
 UPPER = aliased(ThingRow)
@@ -38,7 +37,8 @@ SUPPORTS = (
 
 
 def as_thing(site: Site, row: ThingRow, certainty: float = 1.0, where: str = "") -> Thing:
-    return Thing(row.id, row.label, row.body.moved(site.to_map), row.seen_at, certainty, where)
+    body, confidence = row.body.moved(site.to_map), row.votes.confidence
+    return Thing(row.id, row.label, body, row.seen_at, certainty, where, confidence)
 
 
 def certainty(site: Site, row: ThingRow) -> float:
@@ -59,37 +59,6 @@ def relations(site: Site, rows: Sequence[ThingRow]) -> list[str]:
     return [", ".join(filter(None, [on.get(row.id), site.in_room(row.room_id)])) for row in rows]
 
 
-def note(site: Site, sightings: Sequence[Sighting]) -> list[ThingRow]:
-    """Adds each sighting to the object that it is a view of, or else as a new object."""
-    if not sightings:
-        return []
-    bodies = [sighting.body.moved(site.to_site) for sighting in sightings]
-    centres = np.array([body.centre for body in bodies])
-    reach = float(abs(centres - centres[0]).max()) + HALF_LENGTH
-    known = site.near(OF_KINDS, centres[0], reach, labels=[one.label for one in sightings])
-    rows = []
-    # Each view is placed a little wrongly, so an outline that kept them all would only grow.
-    adding_up_since = max(site.steady_since, site.now - SAME_OCCASION)
-    for sighting, body in zip(sightings, bodies, strict=True):
-        parts = same_things(known, sighting.label, body)
-        for part in parts:
-            if part.seen_at >= adding_up_since and not part.missing:
-                body = part.body.joined(body)
-        if not parts:
-            parts = [_new(site, sighting.label)]
-            known += parts
-        row, *twins = parts
-        row.fill(body)
-        for twin in twins:  # two ends of one sofa, until this view joined them
-            if twin not in rows:
-                known.remove(twin)
-                merge(site, twin, into=row)
-        row.seen_at, row.missing = site.now, False
-        rows.append(row)
-    site.session.flush()
-    return rows
-
-
 def same_things(rows: Sequence[ThingRow], label: str, body: Body) -> list[ThingRow]:
     return [row for row in rows if row.detected_as == label and row.body.touches(body)]
 
@@ -99,6 +68,7 @@ def merge(site: Site, old: ThingRow, into: ThingRow) -> None:
         site.session.execute(update(kind).filter_by(thing_id=old.id).values(thing_id=into.id))
     if old.label != old.detected_as:
         give_name(into, old.label)
+    into.count(old.votes.plus(into.votes))
     into.new_since, into.room_id = min(into.new_since, old.new_since), into.room_id or old.room_id
     site.session.delete(old)
 
@@ -112,12 +82,6 @@ def mark_missing(site: Site, row: ThingRow) -> None:
         at = site.to_map @ Pose(row.x, row.y)
         events.record(site, Event("missing", row.label, where(site, row), "", at, row.id))
         row.missing = True
-
-
-def _new(site: Site, label: str) -> ThingRow:
-    row = ThingRow(detected_as=label, new_since=max(site.woke_at, site.now - SAME_OCCASION))
-    give_name(row, label)
-    return site.add(row)
 
 
 class Absences:

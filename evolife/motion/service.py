@@ -5,19 +5,31 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from evolife.cancel import Cancel
 from evolife.errors import Failure, Status
-from evolife.geometry import Pose, along, length, wrap
+from evolife.geometry import Pose, along, heading, length, norm, wrap
+from evolife.mapping.legs import BODY, legs
 from evolife.ports import Base, Ending, Sensors
 from evolife.waypoints.goals import STOPS_SHORT, Goal
+from evolife.waypoints.routes import Route
 from evolife.waypoints.service import Waypoints
 
 TICK = 0.1
 NEW_LEG_AFTER = 0.6  # metres gained
 NEW_LEG_WITHIN = 0.4  # metres from the leg's end, which is before Nav2 would stop there
+STRAYED = 0.25  # metres lost
 AT_GOAL = 0.35  # a little over Nav2's own tolerance
 DOOR_PATIENCE = 2.0  # seconds that a barrier gets to clear by itself
-STALL_PATIENCE = 9.0  # seconds, which is before Nav2 would start to spin and back up
+STALL_PATIENCE = 5.0  # seconds, which is before Nav2 would back up over floor that is unseen
+PERSON_PAUSE = 0.5  # seconds
+BRAKING = 0.25  # metres
+MOST_PAUSES = 16  # at one spot
+CROWDING, BACK_OFF = 0.75, 0.25  # metres
+FACING = math.radians(8)
+CREEPING = 0.005  # metres a tick
+NUDGE = 0.6  # metres
 MOST_SETBACKS = 5
 MOVE_ENDINGS = ("blocked", "unreachable", "cancelled", "out_of_distance")
 
@@ -28,6 +40,7 @@ class Move:
     pose: Pose
     driven: float
     barriers: list[Pose]  # what blocked it, if that is known
+    person: bool = False  # someone stands in the way
 
 
 class Motion(Protocol):
@@ -42,11 +55,24 @@ class Motion(Protocol):
 class Trip:
     """One motion in progress: its odometer, and the reasons to end it early."""
 
-    def __init__(self, base: Base, sensors: Sensors, limit: float, cancel: Cancel) -> None:
+    def __init__(
+        self, base: Base, sensors: Sensors, radius: float, limit: float, cancel: Cancel
+    ) -> None:
+        self._radius = radius
         self._base, self._sensors, self._limit, self._cancel = base, sensors, limit, cancel
         self.pose = sensors.pose()
         self.driven = 0.0
         self.barriers: list[Pose] = []
+        self.person = False
+        self.strayed = False  # Nav2 set off some other way than ours
+        self._pauses: list[float] = []  # the odometer at each
+
+    def pause(self) -> None:
+        self._pauses.append(self.driven)
+
+    @property
+    def paused_too_long(self) -> bool:
+        return sum(at > self.driven - AT_GOAL for at in self._pauses) > MOST_PAUSES
 
     def measure(self) -> None:
         pose = self._sensors.pose()
@@ -65,30 +91,61 @@ class Trip:
         self.measure()
         return ending
 
+    def wait(self, seconds: float) -> None:
+        self._base.stop()
+        for _ in range(round(seconds / TICK)):
+            self.tick()
+
+    def face(self, yaw: float) -> None:
+        if abs(angle := wrap(yaw - self.pose.yaw)) > FACING:
+            self.spin(angle)
+
     def spin(self, angle: float) -> Status:
         self._base.spin(angle, self._cancel)
-        return self._finish()
-
-    def drive(self, distance: float) -> Status:
-        self._base.drive(distance, self._cancel)
-        return self._finish()
-
-    def _finish(self) -> Status:
         while (ending := self.tick()) is None:
             pass
         return "ok" if ending == "arrived" else "blocked"
 
+    def drive(self, distance: float) -> Status:
+        self._base.drive(distance, self._cancel)
+        before = self.pose
+        while (ending := self.tick()) is None and not self._stops_for_someone(before):
+            before = self.pose
+        return "ok" if ending == "arrived" else "blocked"
+
+    def _stops_for_someone(self, before: Pose) -> bool:
+        """Nav2 knows only of legs, and would drive into the body above them."""
+        forward = before.inverse().apply(self.pose.xy)[0]
+        if abs(forward) < CREEPING:
+            return False
+        ahead, aside = self.pose.inverse().apply(legs(self._sensors.scan())).T
+        ahead = ahead * np.sign(forward)
+        gaps = np.hypot(np.maximum(ahead - BRAKING, 0), aside)
+        self.person = bool(((ahead > 0.05) & (gaps < self._radius + BODY)).any())
+        if self.person:
+            self._base.stop()
+            self.pause()
+        return self.person
+
     def follow(self, leg: Pose, last: bool) -> Ending | None:
         """Drives until the leg ends or, returning None, until it is time for the next."""
         self.check()
+        if self.person:  # Nav2 would set off in a curve
+            self.face(heading(leg.xy - self.pose.xy))
+            self.person = False
         self._base.navigate(leg, self._cancel)
-        first = least = self.pose.distance_to(leg.xy)
-        stalled = 0.0
+        first, least, stalled, before = self.pose.distance_to(leg.xy), math.inf, 0.0, self.pose
         while (ending := self.tick()) is None:
-            # Progress is what brings the end nearer. Nav2's recoveries drive, and get nowhere.
+            if self._stops_for_someone(before):
+                break
+            before = self.pose
+            # Progress is nearing the end or turning to it. Nav2's recoveries get nowhere.
             gap = self.pose.distance_to(leg.xy)
-            least, stalled = (gap, 0.0) if gap < least - 0.1 else (least, stalled + TICK)
-            if stalled > STALL_PATIENCE:
+            turn = self.pose.bearing_to(leg.xy) if gap > AT_GOAL else wrap(leg.yaw - before.yaw)
+            left = gap + abs(turn) / 4 + (gap > AT_GOAL)
+            least, stalled = (left, 0.0) if left < least - 0.1 else (least, stalled + TICK)
+            self.strayed = gap > first + STRAYED
+            if stalled > STALL_PATIENCE or self.strayed:
                 return "failed"
             if gap > NEW_LEG_WITHIN and first - gap > NEW_LEG_AFTER:
                 break
@@ -98,8 +155,17 @@ class Trip:
 
 
 class MotionService:
-    def __init__(self, base: Base, sensors: Sensors, waypoints: Waypoints) -> None:
+    def __init__(
+        self,
+        base: Base,
+        sensors: Sensors,
+        waypoints: Waypoints,
+        glance: Callable[[], None],
+        radius: float,
+    ) -> None:
+        """`glance` has perception take a keyframe."""
         self._base, self._sensors, self._waypoints = base, sensors, waypoints
+        self._glance, self._radius = glance, radius
 
     def go_to(self, goal: Goal, limit: float, cancel: Cancel) -> Move:
         return self._move(lambda trip: self._drive_to(goal, trip), cancel, limit)
@@ -119,7 +185,7 @@ class MotionService:
     def _move(
         self, motion: Callable[[Trip], Status], cancel: Cancel, limit: float = math.inf
     ) -> Move:
-        trip = Trip(self._base, self._sensors, limit, cancel)
+        trip = Trip(self._base, self._sensors, self._radius, limit, cancel)
         try:
             trip.check()
             status = motion(trip)
@@ -132,35 +198,67 @@ class MotionService:
         finally:
             self._base.stop()
         trip.measure()
-        return Move(status, trip.pose, trip.driven, trip.barriers)
+        return Move(
+            status, trip.pose, trip.driven, trip.barriers, status == "blocked" and trip.person
+        )
 
     def _drive_to(self, goal: Goal, trip: Trip) -> Status:
-        setbacks, waited, driving = 0, False, False
+        setbacks, driving = 0, False
+        waited: Pose | None = None  # for this barrier
         while setbacks < MOST_SETBACKS:
             route, began = self._waypoints.route(goal), trip.driven
+            gap = trip.pose.distance_to(route.leg.xy)
+            if trip.paused_too_long:
+                return self._give_way(trip, route)
+            if route.pause and route.last_leg and gap <= AT_GOAL:
+                self._pause(route, trip)
+                driving = False
+                continue
             ending = trip.follow(route.leg, route.last_leg)
             replaced, driving = driving, ending is None
             if driving:
                 continue
             # Nav2 reports success well short of a goal that it cannot reach, so we measure.
             arrived = ending == "arrived" and trip.pose.distance_to(route.leg.xy) <= AT_GOAL
+            if arrived and route.pause:
+                continue
             if arrived and route.last_leg:
                 if not route.barriers:
                     if goal.reach and goal.gap_from(trip.pose.xy) > goal.reach + STOPS_SHORT:
                         self._creep(route.leg, trip)
                     return "ok"
-                if waited:
+                if waited and route.barriers[0].distance_to(waited.xy) < AT_GOAL:
                     trip.barriers = route.barriers
                     return "blocked"
-                waited = True
-                for _ in range(round(DOOR_PATIENCE / TICK)):
-                    trip.tick()
+                waited = route.barriers[0]
+                trip.pause()
+                trip.wait(DOOR_PATIENCE)
+                self._glance()
             elif replaced and ending == "arrived":
                 continue  # Nav2 keeps to the old leg for up to a second, and may have ended that
             elif not arrived or trip.driven - began < 0.05:
                 setbacks += 1
-                self._learn_from_setback(goal, trip)
+                if not (trip.strayed and self._nudge(goal, trip)):
+                    self._learn_from_setback(goal, trip)
         return "blocked"
+
+    def _give_way(self, trip: Trip, route: Route) -> Status:
+        """Someone who is this near may be waiting for the robot to move."""
+        gaps = norm(legs(self._sensors.scan()) - trip.pose.xy)
+        person = bool(len(gaps)) or route.pause == "wait"
+        if (gaps < CROWDING).any() and (room := self._waypoints.room_to_move(-BACK_OFF)):
+            trip.drive(room)
+        trip.person = person
+        return "blocked"
+
+    def _pause(self, route: Route, trip: Trip) -> None:
+        trip.pause()
+        if route.pause == "wait":
+            trip.wait(PERSON_PAUSE)
+        else:
+            self._base.stop()
+            trip.face(route.leg.yaw)
+            self._glance()
 
     def _creep(self, spot: Pose, trip: Trip) -> None:
         """Closes the gap that Nav2 leaves, where the object is only just within reach."""
@@ -169,6 +267,14 @@ class MotionService:
             if room > 0:
                 trip.drive(room)
         trip.spin(wrap(spot.yaw - trip.pose.yaw))
+
+    def _nudge(self, goal: Goal, trip: Trip) -> bool:
+        """Drives straight along the route for a bit, where only Nav2's map bars the way."""
+        self._base.stop()
+        points = self._waypoints.route(goal).points
+        trip.face(heading(along(points, NUDGE) - trip.pose.xy))
+        room = self._waypoints.room_to_move(min(NUDGE, length(points)))
+        return room > 0 and trip.drive(room) == "ok"
 
     def _learn_from_setback(self, goal: Goal, trip: Trip) -> None:
         """Something that our map lacks is in the way: put it there, so the next route avoids it."""

@@ -1,5 +1,6 @@
 """An RGB-D frame, and the geometry between its pixels and the map."""
 
+import math
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from evolife.errors import Failure
 from evolife.geometry import Array, Pose
 
 MAX_DEPTH = 5.0  # depth cameras are too noisy to use beyond this
+LEAST_NOISE, MOST_NOISE = 0.0005, 0.012  # metres of depth, at 1 m
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,30 @@ class Frame:
         """The z in the map of every pixel. It means nothing where there is no depth."""
         return self.ray_component(self.camera[2, :3]) * self.depth + np.float32(self.camera[2, 3])
 
+    @cached_property
+    def noise(self) -> float:
+        """The standard deviation of depth at 1 m. It grows with the square of the range.
+
+        On a flat surface inverse depth has no curvature, so whatever it shows is noise."""
+        step = max(self.depth.shape[1] // 40, 1)
+        sample = self.depth[::step, ::step]
+        inverse = np.divide(1, sample, out=np.full_like(sample, np.nan), where=sample > 0)
+        curvature = abs(np.diff(inverse, 2))
+        curvature = curvature[np.isfinite(curvature)]
+        spread = np.median(curvature) / (0.675 * 6**0.5) if len(curvature) else MOST_NOISE
+        return float(np.clip(spread, LEAST_NOISE, MOST_NOISE))
+
+    @property
+    def blind(self) -> float:
+        """The metres from the robot's centre to the nearest floor in the middle of the view."""
+        (height, width), lens, eye = self.depth.shape, self.lens, self.camera[:3, 3]
+        columns, rows = np.array([[lens.cx, lens.cx, 0, width], [0, height, lens.cy, lens.cy]])
+        rays = self.unproject(columns, rows, np.ones(4)) - eye
+        ray = rays[rays[:, 2].argmin()]
+        return self.pose.distance_to(eye - ray * eye[2] / ray[2]) if ray[2] < 0 else math.inf
+
     def ray_component(self, direction: Array) -> Array:
-        """How far each pixel's ray runs along a direction of the optical frame, a metre of depth."""
+        """How far each ray runs along a direction of the optical frame, in a metre of depth."""
         (height, width), lens, (a, b, c) = self.depth.shape, self.lens, direction.tolist()
         right = (np.arange(width, dtype=np.float32) - lens.cx) / lens.fx
         down = (np.arange(height, dtype=np.float32) - lens.cy) / lens.fy
@@ -123,3 +147,4 @@ class Detection:
     label: str
     mask: Array
     text: str = ""  # what a sign reads
+    confidence: float = 0.95  # the detector's own, from 0 to 1

@@ -4,17 +4,14 @@ import math
 from collections import Counter, deque
 from dataclasses import dataclass
 
-import numpy as np
-
 from evolife.geometry import Pose
 from evolife.perception.frame import Box, Frame
-from evolife.perception.objects import Body
+from evolife.perception.objects import Body, in_plain_view
 
 Kind = tuple[str, ...]
 KEPT_VIEWS = 80
 NOTICED, CLOSE_SECOND = 0.02, 0.85
 SAME_VIEWPOINT = {"metres": 0.3, "radians": math.radians(25)}
-PLAIN_PIXELS = 0.06  # of the view's width: a thing that large, and not boxed, counts against itself
 
 
 @dataclass(frozen=True)
@@ -61,17 +58,8 @@ class Fusion:
             if scores.get(kind, 0.0) > NOTICED:
                 totals.update(scores)
                 votes.append(scores[kind])
-            elif kind in view.judged and _shows(view.frame, body):
+            elif kind in view.judged and in_plain_view(view.frame, body):
                 votes.append(scores.get(kind, 0.0))
         # An empty vote is added, so that views which agree count for more than one alone.
         belief, leads = sum(votes) / (len(votes) + 0.5), max(totals.values(), default=0.0)
         return Tally(belief, max(votes, default=0.0), totals[kind] >= CLOSE_SECOND * leads)
-
-
-def _shows(frame: Frame, body: Body) -> bool:
-    """Whole, large enough and with nothing in front."""
-    pixels, depth = frame.project(body.corners)
-    height, width = frame.depth.shape
-    whole = (depth > 0).all() and ((pixels >= 0) & (pixels < (width, height))).all()
-    large = np.ptp(pixels, axis=0).min() > PLAIN_PIXELS * width
-    return bool(whole and large and abs(frame.gap_behind(body.spot[None])[0]) < 0.15)

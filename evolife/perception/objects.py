@@ -23,7 +23,15 @@ CLEAR_SIGHT = 3.5
 OVER_FURNITURE = 1.35  # what hides this height is taken for a wall
 SLACK = 0.05  # how far a second measurement of a surface may stray from the first
 
-Verdict = Literal["present", "gone", "mistaken", "hidden", "walled_off", "out_of_view"]
+BOX_MARGIN = 0.25  # what is measured from a box takes in some of its surroundings
+LEAST_ERROR, ERROR_A_METRE = 0.04, 0.05  # of a robot's pose: a few centimetres and degrees
+SAME_SPACE = 0.35  # an intersection over union
+PLAIN_PIXELS = 0.06  # of the view's width: a detector should not miss a thing that large
+CUT_OFF = 0.1  # the error of a view that ends at the bottom of the picture, and so lacks the front
+
+Verdict = Literal[
+    "present", "unconfirmed", "gone", "mistaken", "hidden", "walled_off", "out_of_view"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,8 @@ class Body:
     top: float
     spot: Array  # a point on its surface
     seen_from: Pose  # from where `spot` was in plain sight
+    error: float = 2 * SLACK  # metres by which it may be misplaced
+    margin: float = BOX_MARGIN  # metres of its surroundings that the outline may take in
 
     @cached_property
     def footprint(self) -> shapely.Geometry:
@@ -75,18 +85,52 @@ class Body:
             seen_from=transform @ self.seen_from,
         )
 
+    @cached_property
+    def _bounds(self) -> Array:
+        """The lowest and the highest x, y and z."""
+        low, high = self.outline.min(axis=0), self.outline.max(axis=0)
+        return np.array([[*low, self.bottom], [*high, self.top]])
+
     def touches(self, other: "Body") -> bool:
-        level = self.bottom < other.top + SLACK and other.bottom < self.top + SLACK
-        apart = self.outline.min(axis=0) > other.outline.max(axis=0) + 2 * SLACK
-        apart |= other.outline.min(axis=0) > self.outline.max(axis=0) + 2 * SLACK
-        return level and not apart.any() and self.footprint.distance(other.footprint) < 2 * SLACK
+        """As far as their errors let one tell."""
+        slack = max(math.hypot(self.error, other.error), 2 * SLACK)
+        gaps = np.maximum(self._bounds[0] - other._bounds[1], other._bounds[0] - self._bounds[1])
+        near = gaps[2] < SLACK + slack / 5 and gaps[:2].max() < slack
+        return bool(near and self.footprint.distance(other.footprint) < slack)
+
+    def overlap(self, other: "Body") -> float:
+        """The intersection over union of their bounding boxes, each grown by their errors."""
+        shared, one, two = self._volumes(other)
+        return shared / (one + two - shared)
+
+    def is_like(self, other: "Body") -> bool:
+        """Whether they may be views of one object, of which either may show only a part."""
+        shared, one, two = self._volumes(other)
+        part = shared > 0.5 * min(one, two) and abs(self.top - other.top) < 2 * SLACK
+        return part or shared > SAME_SPACE * (one + two - shared)
+
+    def _volumes(self, other: "Body") -> tuple[float, float, float]:
+        """What they share, and each one's own."""
+        grown = np.array([[-1], [1]]) * [1, 1, 0.3] * math.hypot(self.error, other.error) / 2
+        one, two = self._bounds + grown, other._bounds + grown
+        shared = np.maximum(np.minimum(one[1], two[1]) - np.maximum(one[0], two[0]), 0)
+        return shared.prod(), (one[1] - one[0]).prod(), (two[1] - two[0]).prod()
 
     def joined(self, newer: "Body") -> "Body":
+        """The better view, and what the other shows beyond their errors. So noise adds nothing."""
+        better, other = (newer, self) if newer.error <= self.error + 0.01 else (self, newer)
+        corners = shapely.points(other.outline)
+        nearest = shapely.get_coordinates(shapely.shortest_line(better.footprint, corners))[::2]
+        gaps = norm(other.outline - nearest)
+        beyond = gaps > math.hypot(self.error, newer.error)
+        extra = other.outline[beyond]
+        if other is newer:  # its corners are new to the outline, and get no benefit of the doubt
+            extra = extra + (nearest - other.outline)[beyond] * other.error / gaps[beyond, None]
         return replace(
-            newer,
-            outline=_hull(np.vstack([self.outline, newer.outline])),
-            bottom=min(self.bottom, newer.bottom),
-            top=max(self.top, newer.top),
+            better,
+            outline=_hull(np.vstack([better.outline, extra])),
+            bottom=other.bottom if other.bottom < better.bottom - SLACK else better.bottom,
+            top=other.top if other.top > better.top + SLACK else better.top,
         )
 
 
@@ -96,6 +140,7 @@ class Sighting:
     text: str  # what a sign reads
     box: Box
     body: Body
+    confidence: float = 0.95  # the detector's own, from 0 to 1
 
     @property
     def is_door(self) -> bool:
@@ -107,11 +152,14 @@ def is_door(label: str) -> bool:
 
 
 def measure(frame: Frame, mask: Array) -> Body | None:
-    return _body(frame, _off_the_floor(frame.points(mask, MOST_POINTS)), None)
+    body = _body(frame, _off_the_floor(frame, frame.points(mask, MOST_POINTS)), None)
+    return body and replace(body, error=body.error + CUT_OFF * bool(mask[-1].any()), margin=0.0)
 
 
-def _off_the_floor(points: Array) -> Array:
-    raised = points[np.abs(points[:, 2]) > FLOOR_TOLERANCE]
+def _off_the_floor(frame: Frame, points: Array) -> Array:
+    eye = frame.camera[:3, 3]
+    noise = frame.noise * norm(points - eye) * eye[2]
+    raised = points[np.abs(points[:, 2]) > FLOOR_TOLERANCE + 2 * noise]
     return raised if len(raised) else points
 
 
@@ -119,10 +167,20 @@ def _body(frame: Frame, points: Array, seed: Array | None) -> Body | None:
     """One connected surface: the largest, or the one nearest to the point `seed`."""
     if not len(points):
         return None
-    points = _one_surface(points, seed)
+    points, eye = _one_surface(points, seed), frame.camera[:3, 3]
+    depths = (points - eye) @ frame.camera[:3, 2]
+    # The nearest and the furthest points are those that noise has moved most.
+    nearest, furthest = float(depths.min()), float(depths.max())
+    middle, spread = (nearest + furthest) / 2, 2.5 * frame.noise
+    limits = (
+        min(nearest + spread * nearest**2, middle),
+        max(furthest - spread * furthest**2, middle),
+    )
+    points = eye + (points - eye) * (depths.clip(*limits) / depths)[:, None]
     spot = points[norm(points - points.mean(axis=0)).argmin()]
-    heights = points[:, 2]
-    return Body(_hull(points[:, :2]), float(heights.min()), float(heights.max()), spot, frame.pose)
+    error = LEAST_ERROR + ERROR_A_METRE * frame.pose.distance_to(spot) + frame.noise * middle**2
+    bottom, top = float(points[:, 2].min()), float(points[:, 2].max())
+    return Body(_hull(points[:, :2]), bottom, top, spot, frame.pose, error)
 
 
 def _one_surface(points: Array, seed: Array | None) -> Array:
@@ -145,7 +203,7 @@ def measure_box(frame: Frame, box: Box) -> Body | None:
     middle = np.zeros_like(mask)
     across, down = (box.right - box.left) // 3, (box.bottom - box.top) // 3
     middle[box.top + down : box.bottom - down, box.left + across : box.right - across] = True
-    points = _off_the_floor(frame.points(middle, MOST_POINTS))
+    points = _off_the_floor(frame, frame.points(middle, MOST_POINTS))
     if not len(points):
         return None
     ranges = norm(points - frame.camera[:3, 3])
@@ -154,7 +212,7 @@ def measure_box(frame: Frame, box: Box) -> Body | None:
     depth = float(frame.project(seed)[1])
     extent = max(box.right - box.left, box.bottom - box.top) * depth / frame.lens.fx
     points = frame.points(mask & (frame.depth < depth + extent / 2), MOST_POINTS)
-    return _body(frame, _without_backdrop(frame, box, _off_the_floor(points)), seed)
+    return _body(frame, _without_backdrop(frame, box, _off_the_floor(frame, points)), seed)
 
 
 def _without_backdrop(frame: Frame, box: Box, points: Array) -> Array:
@@ -162,7 +220,7 @@ def _without_backdrop(frame: Frame, box: Box, points: Array) -> Array:
     band = np.zeros(frame.depth.shape, bool)
     margin = max(len(band) // 80, 2)
     band[max(box.top - 2 * margin, 0) : max(box.top - margin, 0), box.left : box.right] = True
-    above = _off_the_floor(frame.points(band, MOST_POINTS))
+    above = _off_the_floor(frame, frame.points(band, MOST_POINTS))
     if not len(above) or not len(points):
         return points
     apart = KDTree(above[:, :2]).query(points[:, :2], distance_upper_bound=SLACK)[0] > SLACK
@@ -170,20 +228,31 @@ def _without_backdrop(frame: Frame, box: Box, points: Array) -> Array:
 
 
 def check(frame: Frame, body: Body) -> Verdict:
-    """Whether depth still shows a surface where `body` was."""
+    """What depth alone says of `body`. A surface there may be that of anything."""
     nearest = shapely.shortest_line(body.footprint, shapely.Point(frame.pose.xy)).coords[0]
     over = np.array([[*point, OVER_FURNITURE] for point in (nearest, body.spot[:2])])
     if (frame.gap_behind(over) < -2 * SLACK).all():
         return "walled_off"
     if _points_in(frame, body, SLACK / 2) >= 8:
-        return "present"
+        return "unconfirmed"
     gap = frame.gap_behind(body.spot[None])[0]
     if np.isnan(gap):
         return "out_of_view"
     if gap < -2 * SLACK:
         return "hidden"
     flat = body.top - body.bottom < SLACK
-    return "present" if flat and gap < 2 * SLACK else "gone"
+    if (flat and gap < 2 * SLACK) or _points_in(frame, body, body.error) >= 8:
+        return "unconfirmed"
+    return "gone"
+
+
+def in_plain_view(frame: Frame, body: Body) -> bool:
+    """Whole, large enough and with nothing in front."""
+    pixels, depth = frame.project(body.corners)
+    height, width = frame.depth.shape
+    whole = (depth > 0).all() and ((pixels >= 0) & (pixels < (width, height))).all()
+    large = np.ptp(pixels, axis=0).min() > PLAIN_PIXELS * width
+    return bool(whole and large and abs(frame.gap_behind(body.spot[None])[0]) < 0.15)
 
 
 def seen_empty(frame: Frame, body: Body) -> bool:
@@ -194,7 +263,7 @@ def seen_empty(frame: Frame, body: Body) -> bool:
     smallest = min(body.top - body.bottom, float(np.ptp(body.outline, axis=0).max()))
     if smallest < max(2 * SLACK, 4 * depth / frame.lens.fx):
         return False
-    return _points_in(frame, body, 3 * SLACK) == 0
+    return _points_in(frame, body, max(3 * SLACK, body.error + ERROR_A_METRE * depth)) == 0
 
 
 def _points_in(frame: Frame, body: Body, margin: float) -> int:

@@ -18,7 +18,7 @@ from evolife.perception.frame import Box, Frame
 from evolife.perception.fusion import Fusion, Guess, Kind
 from evolife.perception.networks import networks
 from evolife.perception.objects import Body, Sighting, measure_box
-from evolife.perception.spotting import LIKELY, POSSIBLE, Detector, Embedding, Sought
+from evolife.perception.spotting import Detector, Embedding, Sought
 from evolife.perception.vocabulary import ANY_SIZE, SIZES, is_a_thing, synonyms
 
 LEAST_SCORE, MOST_BOXES = 0.04, 20
@@ -31,6 +31,8 @@ NEW_VIEWPOINT = {"metres": 1.5, "radians": math.radians(60)}
 QUICK = 0.5  # seconds a frame. Any slower, and the obstacles in a moving robot's frames come late.
 LEAST_COSINES = {"name": 0.07, "picture": 0.85}
 FLAT = 0.06
+# Its confidence in what leads the votes, in what is like another kind too, and in a poor view.
+PLAIN, LIKELY, POSSIBLE = 0.82, 0.55, 0.3
 
 
 class OwlDetector(Detector):
@@ -49,7 +51,7 @@ class OwlDetector(Detector):
             network.meanings(list(SIZES))  # slow, so not left to the first task
 
     def look_for(self, name: str, picture: bytes) -> Sought:
-        name = name.strip().casefold().removeprefix(POSSIBLE).removeprefix(LIKELY)
+        name = name.strip().casefold()
         if picture:
             rgb = jpeg.decode(picture)
             name = name if is_a_thing(name) else self._subject_of(rgb)
@@ -91,12 +93,12 @@ class OwlDetector(Detector):
         """The largest box first, since the others of its name that touch it are its parts."""
         found: list[Sighting] = []
         for guess in sorted(guesses, key=lambda one: -one.box.area):
-            for name in self._names(guess):
+            for name, confidence in self._names(guess):
                 if not any(s.label == name and s.body.touches(guess.body) for s in found):
-                    found.append(Sighting(name, "", guess.box, guess.body))
+                    found.append(Sighting(name, "", guess.box, guess.body, confidence))
         return found
 
-    def _names(self, guess: Guess) -> Iterator[str]:
+    def _names(self, guess: Guess) -> Iterator[tuple[str, float]]:
         best = max(guess.scores, key=guess.scores.__getitem__)
         for kind in dict.fromkeys([best, *self._sought]):
             if guess.scores[kind] < SUSPECTED:
@@ -104,9 +106,9 @@ class OwlDetector(Detector):
             tally, name = self._fusion.tally(kind, guess.body), self._sought.get(kind, kind[0])
             believed = tally.belief >= BELIEVED
             if believed and tally.leads and guess.scores[kind] > guess.scores[best] / 2:
-                yield name
+                yield name, PLAIN
             elif kind in self._sought and tally.belief >= SUSPECTED:
-                yield (LIKELY if believed else POSSIBLE) + name
+                yield name, LIKELY if believed else POSSIBLE
 
     def _guesses(self, frame: Frame) -> list[Guess]:
         kinds = list(dict.fromkeys([*SIZES, *self._sought]))

@@ -10,9 +10,10 @@ from evolife import jpeg, native
 from evolife.config import RobotConfig
 from evolife.errors import Failure
 from evolife.geometry import Pose, wrap
-from evolife.mapping.grid import Grid
 from evolife.perception import objects
-from evolife.perception.coverage import coverage
+from evolife.perception.cleaning import aligned_with, without_flying_pixels
+from evolife.perception.coverage import Coverage, coverage
+from evolife.perception.floor_plane import FloorPlane
 from evolife.perception.frame import MAX_DEPTH, Box, Frame
 from evolife.perception.objects import Body, Sighting, Verdict
 from evolife.perception.spotting import Detector, Embedding, Sought
@@ -22,6 +23,7 @@ from evolife.ports import Sensors
 KEYFRAME_DISTANCE = 0.5
 KEYFRAME_COLUMNS, PREVIEW_COLUMNS = 160, 480
 FRAMES_TO_MISS = 3  # one bad frame must not make the robot forget an object
+FRAMES_TO_CONFIRM = 6  # since a detector misses a thing in some
 KEPT_VIEWS = 24
 
 
@@ -42,13 +44,16 @@ class Check:
 class Keyframe:
     frame: Frame  # thinned
     sightings: list[Sighting]
-    seen: Grid
+    coverage: Coverage
     picture: bytes  # empty if none may be kept
     embedding: Embedding = Embedding()
 
 
 class Perception(Protocol):
     def look(self) -> View: ...
+
+    def glance(self) -> None:
+        """Emits a keyframe now, as one in passing."""
 
     def localize(self, view_id: int, box: Box, label: str) -> Sighting:
         """The object in a box of a recent view."""
@@ -75,6 +80,7 @@ class PerceptionService:
         native.load("open3d")  # slow, and better found missing now than in the middle of a task
         self._sensors, self._detector, self._robot = sensors, detector, robot
         self._on_keyframe, self._veil = on_keyframe, veil
+        self.floor_plane = FloorPlane()
         self._frames: dict[int, Frame] = {}
         self._ids = count(1)
         self._last_keyframe: Pose | None = None
@@ -88,7 +94,10 @@ class PerceptionService:
             or last.distance_to(pose.xy) >= KEYFRAME_DISTANCE
             or abs(wrap(pose.yaw - last.yaw)) >= self._half_view
         ):
-            self._capture(passing=True)
+            self.glance()
+
+    def glance(self) -> None:
+        self._capture(passing=True)
 
     def look(self) -> View:
         frame, sightings = self._capture(passing=False)
@@ -107,17 +116,19 @@ class PerceptionService:
                 f"There is no depth there: it is over {MAX_DEPTH:.0f} m away, or too near or too "
                 "shiny. Move and try again.",
             )
-        return Sighting(label, "", box, body)
+        return Sighting(label, "", box, body, confidence=1.0)
 
     def verify(self, label: str, body: Body) -> Check:
-        for _ in range(FRAMES_TO_MISS):
+        for frames in range(1, FRAMES_TO_CONFIRM + 1):
             view = self.look()
             detected = any(s.label == label and s.body.touches(body) for s in view.sightings)
             verdict = "present" if detected else objects.check(view.frame, body)
-            if verdict != "gone":
+            if detected or (frames >= FRAMES_TO_MISS and verdict != "unconfirmed"):
                 break
-        if verdict == "present" and self._detector.retracts(label, body):
+        if verdict in ("present", "unconfirmed") and self._detector.retracts(label, body):
             verdict = "mistaken"
+        if verdict == "unconfirmed" and self._detector.names_things:
+            verdict = "mistaken" if objects.in_plain_view(view.frame, body) else verdict
         return Check(verdict, view)
 
     def look_for(self, name: str, picture: bytes) -> Sought:
@@ -129,10 +140,13 @@ class PerceptionService:
     def _capture(self, passing: bool) -> tuple[Frame, list[Sighting]]:
         frame = self._sensors.frame()
         frame.check()
+        scan = self._sensors.scan()
+        frame, tilt = self.floor_plane.level(without_flying_pixels(frame))
+        frame = aligned_with(scan, frame)
         spotted, veil = self._detector.spot(frame, passing), self._veil()
         frame, sightings = veil.over(frame), [one for one in spotted or [] if not veil.hides(one)]
         thinned = frame.thinned(KEYFRAME_COLUMNS)
-        seen = coverage(frame, thinned, self._robot.height)
+        seen = coverage(thinned, tilt, scan, self._robot)
         self._last_keyframe = frame.pose
         self._half_view = math.atan(frame.rgb.shape[1] / 2 / frame.lens.fx)
         picture = b"" if veil.everything else jpeg.encode(frame.rgb)

@@ -11,9 +11,6 @@ from evolife.config import Config
 from evolife.perception.frame import Box, Detection, Frame
 from evolife.perception.objects import Body, Sighting, measure
 
-# Before the name of something that is sought: seen too poorly to tell, or like another kind too.
-POSSIBLE, LIKELY = "possible ", "likely "
-
 
 @dataclass(frozen=True)
 class Embedding:
@@ -31,7 +28,9 @@ class Sought:
 
 
 class Detector(Protocol):
-    """The defaults are those of a robot that has none."""
+    """The default methods are those of a robot that has none."""
+
+    names_things: bool = True  # so its silence counts against a thing in plain view
 
     def spot(self, frame: Frame, passing: bool) -> list[Sighting] | None:
         """None if it leaves out this frame, which it may for one that is taken in `passing`."""
@@ -49,7 +48,7 @@ class Detector(Protocol):
 
 
 class NoDetector(Detector):
-    pass
+    names_things = False
 
 
 class MaskDetector(Detector):
@@ -62,7 +61,9 @@ class MaskDetector(Detector):
             if body := measure(frame, detection.mask):
                 left, top, width, height = cv2.boundingRect(detection.mask.view(np.uint8))
                 box = Box(left, top, left + width, top + height)
-                sightings.append(Sighting(detection.label, detection.text, box, body))
+                sightings.append(
+                    Sighting(detection.label, detection.text, box, body, detection.confidence)
+                )
         return sightings
 
 

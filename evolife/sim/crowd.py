@@ -1,4 +1,4 @@
-"""People who get in the robot's way. The camera sees their bodies, and the lidar only their legs."""
+"""People who get in the robot's way. The camera sees their bodies, and the lidar their legs."""
 
 import math
 from collections.abc import Sequence

@@ -100,6 +100,7 @@ class EmbeddedRobot:
                 waypoints.set_glass,
                 lambda _: None,
                 time.time if woke_at is None else lambda: woke_at + simulator.time,
+                on_floor=waypoints.set_remembered_floor,
             )
             stack.callback(memory.close)
 
@@ -112,7 +113,9 @@ class EmbeddedRobot:
                 simulator, detector, config.robot, on_keyframe, lambda: memory.veil
             )
             self.base = base = SimulatedBase(simulator, config.robot.radius, perception.watch)
-            motion = MotionService(base, simulator, waypoints)
+            motion = MotionService(
+                base, simulator, waypoints, perception.glance, config.robot.radius
+            )
             help_service = HelpService(_Unhurried(self.person, simulator))
             self.services = Services(perception, waypoints, motion, help_service, memory)
             self.agent = Agent(self.services, config)

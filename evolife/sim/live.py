@@ -137,9 +137,12 @@ class LiveRobot:
             return _Confined(target, self._worker)
 
         waypoints, base = confined(own.waypoints), _PacedBase(robot.base, self._worker, self._speed)
-        motion = MotionService(base, confined(robot.simulator), waypoints)
+        perception, radius = confined(own.perception), self.config.robot.radius
+        motion = MotionService(
+            base, confined(robot.simulator), waypoints, perception.glance, radius
+        )
         person = confined(robot.person) if self._simulated_person else self.desk
-        services = (confined(own.perception), waypoints, motion, HelpService(person))
+        services = (perception, waypoints, motion, HelpService(person))
         self.services = Services(*services, confined(own.memory))
         agent = Agent(self.services, self.config, tools=self._own_tools)
         self.tools, self._dispatcher = agent.tools, Dispatcher(agent)

@@ -55,6 +55,8 @@ class SimulatedPerson:
         if luck < manner.silent:
             return None
         pose, said = self._simulator.true_pose, words(question)
+        if "let me pass" in " ".join(said):
+            return "Just a moment."
         if "where i am" in " ".join(said) or "where am i" in " ".join(said):
             room = self._plan.room_at(pose.xy)
             return f"You are in {room.spoken}." if room else "Sorry, I cannot tell you."

@@ -44,7 +44,7 @@ class Box:
 
 
 def ceiling(plan: FloorPlan) -> Box:
-    return replace(_slab(*_extent(plan), 0.1), base=CEILING)
+    return replace(_slab(_extent(plan), 0.1), base=CEILING)
 
 
 def floor(plan: FloorPlan) -> list[Box]:
@@ -55,7 +55,7 @@ def floor(plan: FloorPlan) -> list[Box]:
     slabs = []
     for west, east in pairwise(edges):
         strip = shapely.box(west, bottom, east, top).difference(plan.drops)
-        slabs += [_slab(*part.bounds, thickness) for part in shapely.get_parts(strip) if part.area]
+        slabs += [_slab(part.bounds, thickness) for part in shapely.get_parts(strip) if part.area]
     return slabs
 
 
@@ -69,7 +69,7 @@ def stairs(plan: FloorPlan) -> list[Box]:
         edges = np.linspace(low, high, max(round((high - low) / GOING), 1) + 1).tolist()
         for number, (near, far) in enumerate(pairwise(edges), 1):
             tread = (near, bottom, far, top) if along_x else (left, near, right, far)
-            steps.append(replace(_slab(*tread, 2 * RISE), base=-(number + 2) * RISE, colour=FRAME))
+            steps.append(replace(_slab(tread, 2 * RISE), base=-(number + 2) * RISE, colour=FRAME))
     return steps
 
 
@@ -78,7 +78,8 @@ def _extent(plan: FloorPlan) -> tuple[float, float, float, float]:
     return left - 0.5, bottom - 0.5, right + 0.5, top + 0.5
 
 
-def _slab(left: float, bottom: float, right: float, top: float, thickness: float) -> Box:
+def _slab(bounds: tuple[float, float, float, float], thickness: float) -> Box:
+    left, bottom, right, top = bounds
     middle = Pose((left + right) / 2, (bottom + top) / 2)
     return Box(middle, (right - left, top - bottom, thickness), -thickness)
 

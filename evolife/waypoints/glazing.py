@@ -1,7 +1,5 @@
 """Where routes take there to be glass: the remembered panes, and a little beyond them."""
 
-import numpy as np
-
 from evolife.geometry import Array, Pose
 from evolife.mapping import glass
 from evolife.mapping.grid import Grid
@@ -27,14 +25,7 @@ class Glazing:
 
     def cells(self, grid: Grid, scan: Scan) -> Array:
         self._suppose(scan)
-        cells = np.zeros(grid.cells.shape, bool)
-        line = np.outer(
-            np.arange(-1, 1, grid.resolution / 2 / glass.HALF_PANE), [0, glass.HALF_PANE]
-        )
-        for pane in (*self.panes, *self._supposed):
-            points = pane.apply(line)
-            cells[grid.index(points[grid.contains(points)])] = True
-        return cells
+        return glass.cells([*self.panes, *self._supposed], grid)
 
     def _suppose(self, scan: Scan) -> None:
         for pane in [pane for pane in self._supposed if glass.is_gone(pane, scan)]:

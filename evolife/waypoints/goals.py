@@ -7,13 +7,12 @@ import shapely
 from scipy.spatial import KDTree
 
 from evolife.geometry import Array, densify, norm
-from evolife.mapping.grid import FREE, OCCUPIED, Grid, dilate, distance_from
+from evolife.mapping.grid import FREE, OCCUPIED, Grid, dilate, distance_from, regions
 from evolife.perception.objects import Body
 from evolife.waypoints.working_map import Snapshot
 
 STOPS_SHORT = 0.25  # Nav2's goal tolerance
 BESIDE = 0.7  # which, with that, still leaves the robot within a metre
-BOX_SLACK = 0.25  # what is measured from a box takes in some of its surroundings
 NEAR_ENOUGH = 0.75  # how much further than its reach a goal may be missed, if it is in an obstacle
 TOUCHING = 0.3
 
@@ -26,12 +25,8 @@ class Goal:
     sight: Array = field(default_factory=lambda: np.zeros((0, 2)))
 
     @classmethod
-    def beside(cls, body: Body, exact: bool = True) -> "Goal":
-        return cls(
-            body.outline,
-            BESIDE if exact else BESIDE - BOX_SLACK,
-            np.array([body.seen_from.xy, body.spot[:2]]),
-        )
+    def beside(cls, body: Body) -> "Goal":
+        return cls(body.outline, BESIDE - body.margin, np.array([body.seen_from.xy, body.spot[:2]]))
 
     def same_as(self, other: "Goal") -> bool:
         return self.reach == other.reach and np.array_equal(self.area, other.area)
@@ -71,28 +66,34 @@ def _sides(
     looked today, and so can the line along which the object was seen.
     """
     within = standing & (gaps <= goal.reach + NEAR_ENOUGH)
-    standing = standing & ~_screened(
-        within, window.holding(walls & (gaps > 0.07)), gaps, goal, 0.1, 1
-    )
-    floor = standing & (window.cells == FREE)
-    solid = window.holding(window.cells == OCCUPIED)
-    # Nav2 stops short, so keep away from where a wall's corner might come between.
-    open_to_it = ~dilate(_screened(within & (gaps <= 1), solid, gaps, goal, TOUCHING, 3), 5)
+    open_floor = within & (window.cells == FREE)
     line = densify(goal.sight, window.resolution)
-    line = line[window.holding(floor).at(line, False)]
+    line = line[window.holding(standing & (window.cells == FREE)).at(line, False)]
     viewpoint = line[-1] if len(line) else goal.sight[0]
-    in_view = floor & (gaps <= goal.reach + STOPS_SHORT)
-    spots = window.centres(*np.nonzero(in_view))
+    solid = window.holding(window.cells == OCCUPIED)
+    in_view, spots = open_floor.copy(), window.centres(*np.nonzero(open_floor))
     in_view[in_view] = ~_crosses(solid.holding(dilate(solid.cells)), spots, viewpoint - spots)
+    parts = regions(standing)
+    connected = parts == parts[window.index(viewpoint)] if len(line) else standing
     offsets = window.centres(*np.indices(gaps.shape)) - goal.sight[-1]
     its_side = offsets @ (goal.sight[0] - goal.sight[-1]) > 0
+
+    unwalled = within & ~_screened(
+        within, window.holding(walls & (gaps > 0.07)), gaps, goal, 0.1, 1
+    )
+    # Nav2 stops short, so keep away from where a wall's corner might come between.
+    open_to_it = ~dilate(_screened(within & (gaps <= 1), solid, gaps, goal, TOUCHING, 3), 5)
     return [
-        (in_view & open_to_it, 0),
-        (in_view, STOPS_SHORT),
-        (floor & its_side, STOPS_SHORT),
-        (standing & its_side, STOPS_SHORT),
-        (floor, STOPS_SHORT),
-        (floor & its_side, NEAR_ENOUGH),
+        (in_view & unwalled & open_to_it, 0),
+        (in_view & unwalled, STOPS_SHORT),
+        (open_floor & unwalled & its_side & connected, STOPS_SHORT),
+        (in_view & its_side, STOPS_SHORT),  # an object that is placed poorly may lie in its wall
+        (unwalled & its_side & connected, STOPS_SHORT),
+        (open_floor & unwalled & connected, STOPS_SHORT),
+        (in_view & its_side, NEAR_ENOUGH),
+        (unwalled & its_side, STOPS_SHORT),
+        (open_floor & unwalled, STOPS_SHORT),
+        (open_floor & unwalled & its_side, NEAR_ENOUGH),
     ]
 
 

@@ -1,6 +1,7 @@
 """Routes to a goal across the working map, cut into legs for Nav2."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import shapely
@@ -8,10 +9,14 @@ import shapely
 from evolife.errors import Failure
 from evolife.geometry import Array, Pose, densify, heading, length, mileage, norm
 from evolife.mapping.costmap import Costmap
+from evolife.mapping.floor import DROP, FLOOR, FloorMap
 from evolife.mapping.grid import UNKNOWN, dilate
+from evolife.mapping.legs import BODY
 from evolife.mapping.paths import quickly
 from evolife.perception.frame import MAX_DEPTH
-from evolife.waypoints.goals import Goal, arrival_cells
+from evolife.waypoints.footing import Footing
+from evolife.waypoints.goals import NEAR_ENOUGH, Goal, arrival_cells
+from evolife.waypoints.lookout import DUE_WITHIN, Lookout, first_doubt
 from evolife.waypoints.working_map import Snapshot
 
 UNKNOWN_COST = 4.0
@@ -23,6 +28,15 @@ NEAREST_END = 0.45  # Nav2 would take a much nearer one as reached
 REPLAN_AFTER = 4.0
 STRAYED = 0.5
 SPACING = 0.05
+BRINK, BRINK_COST = 0.6, 4.0  # metres from a drop, and what its very edge costs extra
+DOUBT_COST = 4.0  # crossing a small patch then costs as much as going to look at it
+UNSEEN_PATCH = 0.6  # metres
+BERTH = 0.08  # metres between the robot and a person
+PART_OF_IT = 0.7  # metres from a barrier, within which a person may be what closes the way
+GIVES_WAY_WITHIN = 1.0  # metres
+PASSES_IN = 1.5  # seconds, by when someone who is walking has gone
+PERSON_COST, PERSON_COST_A_SECOND = 3.0, 0.15  # so the longer the wait, the longer the way round
+Pause = Literal["", "look", "wait"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,29 +45,87 @@ class Route:
     leg: Pose  # the next goal for Nav2
     last_leg: bool
     barriers: list[Pose]  # what the points end in front of, if anything; x runs through it
+    pause: Pause = ""  # why they end early: to look at the floor, or to wait for a person
 
 
 class Router:
     """Keeps a path for as long as it holds, so that the robot does not dither between two."""
 
-    def __init__(self) -> None:
+    def __init__(self, radius: float, floor: FloorMap) -> None:
+        self._berth, self._floor = radius + BODY + BERTH, floor
+        self.lookout = Lookout()
         self._goal: Goal | None = None
         self._path = np.zeros((0, 2))
         self._costs = np.zeros(0)
         self._abandoned: Goal | None = None
+        self._held_up_at: float | None = None
 
     def abandon(self) -> None:
         """The robot is not where it thought, so the goal that it is driving to means nothing."""
         self._abandoned, self._goal = self._goal, None
 
-    def route(self, snapshot: Snapshot, pose: Pose, goal: Goal) -> Route:
+    def route(self, snapshot: Snapshot, footing: Footing, pose: Pose, goal: Goal) -> Route:
         abandoned, self._abandoned = self._abandoned, None
         if abandoned and goal.same_as(abandoned):
             raise Failure("unreachable", "The saved map no longer matches.")
-        costmap = _hopeful(snapshot)
+        if not snapshot.legs:
+            self._held_up_at = None
+        now = self._cautious(snapshot, footing, pose)
+        path = self._path_to(snapshot, now, pose, goal)
+        path, facing, barriers = _up_to_any_barrier(now, path, goal)
+        pause: Pause = ""
+        if any(
+            b.distance_to(spot) < PART_OF_IT for b in barriers for spot in snapshot.maybe_people
+        ):
+            barriers, pause = [], "wait"
+        doubt = first_doubt(footing, path)
+        if doubt is not None and _near_enough(path, doubt, goal):
+            path = path[: max(doubt - 2, 1)]
+        elif doubt is not None and mileage(path)[doubt] < footing.blind + DUE_WITHIN:
+            if look := self.lookout.plan(snapshot, footing, pose, path[doubt]):
+                path, facing, barriers, pause = look.path, look.at, [], "look"
+            else:
+                self._give_up_looking(footing, path[doubt])
+                path, facing, barriers, pause = pose.xy[None], path[doubt], [], "look"
+        if self.held_up(snapshot, path[mileage(path) < GIVES_WAY_WITHIN]):
+            self._held_up_at = self._held_up_at or snapshot.stamp
+            # Someone who stands on the very spot is not waited for.
+            there = not goal.reach and not pause and length(path) < GIVES_WAY_WITHIN
+            waiting = not there or snapshot.stamp < self._held_up_at + PASSES_IN
+            return Route(np.array([pose.xy, pose.xy]), pose, True, [], "wait" if waiting else "")
+        return _with_leg(now, path, pose, facing, barriers, pause)
+
+    def held_up(self, snapshot: Snapshot, path: Array) -> bool:
+        """Whether a path leads too near to someone. It may always lead away."""
+        gaps = (norm(path - leg) for leg in snapshot.legs)
+        return any(gap.min() < min(self._berth, gap[0] - 0.02) for gap in gaps)
+
+    def _cautious(self, snapshot: Snapshot, footing: Footing, pose: Pose) -> Costmap:
+        """Keeps away from drops, from doubtful floor that is too near to see, and from people."""
+        cost = snapshot.costmap.cost.copy()
+        near = cost[footing.span]
+        near *= 1 + BRINK_COST * np.maximum(1 - footing.from_drop / BRINK, 0)
+        unseen = dilate(footing.doubtful, 2) & (footing.grid.ranges_from(pose.xy) < footing.blind)
+        near[unseen] *= DOUBT_COST
+        waited = 0.0 if self._held_up_at is None else snapshot.stamp - self._held_up_at
+        if waited > PASSES_IN:
+            gaps = np.min([footing.grid.ranges_from(leg) for leg in snapshot.legs], axis=0)
+            near[gaps < self._berth + SPACING] *= PERSON_COST + PERSON_COST_A_SECOND * waited
+        return Costmap(snapshot.grid, cost)
+
+    def _give_up_looking(self, footing: Footing, spot: Array) -> None:
+        """What no viewpoint shows is taken for more of the drop beside it, or else for floor."""
+        patch = footing.doubtful & (footing.grid.ranges_from(spot) < UNSEEN_PATCH)
+        self._floor.assume(footing.grid.holding(patch & footing.brinks), DROP)
+        self._floor.assume(footing.grid.holding(patch), FLOOR)
+
+    def _path_to(self, snapshot: Snapshot, now: Costmap, pose: Pose, goal: Goal) -> Array:
+        costmap = _hopeful(snapshot, now)
+        if self._goal is None or not goal.same_as(self._goal):
+            self.lookout.reset()
         path = self._rest_of_path(costmap, pose, goal)
         if path is not None and pose.distance_to(path[-1]) > MAX_DEPTH + goal.reach:
-            return _cut(snapshot.costmap, path, pose, goal)  # nothing new has been seen of its end
+            return path  # nothing new has been seen of its end
         ends = arrival_cells(snapshot, costmap.reachable(pose.xy), goal)
         if path is None or not dilate(ends)[costmap.grid.index(path[-1])]:
             path = quickly(costmap, pose.xy, ends)
@@ -61,7 +133,7 @@ class Router:
                 raise Failure("unreachable", "The map shows no way there.")
             self._goal, self._path = goal, densify(path, SPACING)
             self._costs, path = costmap.at(self._path), self._path
-        return _cut(snapshot.costmap, path, pose, goal)
+        return path
 
     def _rest_of_path(self, costmap: Costmap, pose: Pose, goal: Goal) -> Array | None:
         if self._goal is None or not goal.same_as(self._goal):
@@ -76,17 +148,22 @@ class Router:
         return np.vstack([pose.xy, rest])
 
 
-def _hopeful(snapshot: Snapshot) -> Costmap:
+def _hopeful(snapshot: Snapshot, now: Costmap) -> Costmap:
     """Lets a route try unknown floor, and ask at a door, when the known way is far longer."""
-    cost = snapshot.costmap.cost.copy()
+    cost = now.cost.copy()
     cost[snapshot.grid.cells == UNKNOWN] *= UNKNOWN_COST
     shut = snapshot.openable & np.isinf(cost)
     cost[shut] = np.where(snapshot.barred[shut], LOCKED_COST, BARRIER_COST)
     return Costmap(snapshot.grid, cost)
 
 
-def _cut(now: Costmap, path: Array, pose: Pose, goal: Goal) -> Route:
-    """Ends a path before its first barrier, and picks the leg to drive next."""
+def _near_enough(path: Array, end: int, goal: Goal) -> bool:
+    """A spot is not worth a detour to see the floor on the last bit of the way to it."""
+    return not goal.reach and length(path[end:]) < NEAR_ENOUGH and length(path[:end]) > NEAREST_END
+
+
+def _up_to_any_barrier(now: Costmap, path: Array, goal: Goal) -> tuple[Array, Array, list[Pose]]:
+    """The path, the point to face at its end, and the barrier if it meets one."""
     closed = np.isinf(now.at(path)) & (mileage(path) > 2 * SPACING)
     # One closed point is a corner that smoothing grazed. A barrier is deeper than that.
     barrier = np.flatnonzero(closed[:-2] & closed[1:-1] & closed[2:])
@@ -98,7 +175,12 @@ def _cut(now: Costmap, path: Array, pose: Pose, goal: Goal) -> Route:
         facing = goal.sight[-1] if len(goal.sight) else goal.area.mean(axis=0)
     else:
         facing = 2 * path[-1] - path[max(len(path) - 10, 0)]
+    return path, facing, barriers
 
+
+def _with_leg(
+    now: Costmap, path: Array, pose: Pose, facing: Array, barriers: list[Pose], pause: Pause
+) -> Route:
     # Nav2 does not see what only depth saw, so the way to each leg's end must be straight.
     marks = mileage(path)
     end = int(np.searchsorted(marks, LONGEST_LEG, "right")) - 1
@@ -110,7 +192,7 @@ def _cut(now: Costmap, path: Array, pose: Pose, goal: Goal) -> Route:
     ahead = facing if last else path[min(end + 6, len(path) - 1)]
     yaw = heading(ahead - path[end]) if norm(ahead - path[end]) > 0.1 or not last else pose.yaw
     bends = shapely.get_coordinates(shapely.LineString([path[0], *path]).simplify(0.005))
-    return Route(bends, Pose.at(path[end], yaw), last, barriers)
+    return Route(bends, Pose.at(path[end], yaw), last, barriers, pause)
 
 
 def _middle(path: Array, closed: Array, first: int) -> Pose:

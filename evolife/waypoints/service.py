@@ -50,7 +50,7 @@ class WaypointsService:
     def __init__(self, sensors: Sensors, robot: RobotConfig) -> None:
         self._sensors = sensors
         self._map = WorkingMap(robot.radius)
-        self._router = Router()
+        self._router = Router(robot.radius, self._map.floor)
         self._trail: deque[Array] = deque(maxlen=TRAIL_POINTS)
         self._route = np.zeros((0, 2))
         self._odom: Pose | None = None
@@ -61,6 +61,7 @@ class WaypointsService:
         self._follow_slam(keyframe.frame.pose)
         self._map.add(keyframe)
         pose = keyframe.frame.pose
+        self._router.lookout.saw_from(pose)
         if not self._trail or pose.distance_to(self._trail[-1]) > 0.1:
             self._trail.append(pose.xy)
 
@@ -68,6 +69,9 @@ class WaypointsService:
         self._map.remember(grid)
         if grid is None:
             self._router.abandon()
+
+    def set_remembered_floor(self, grid: Grid | None) -> None:
+        self._map.remember_floor(grid)
 
     def set_barriers(self, barriers: list[Pose]) -> None:
         self._map.barriers = barriers
@@ -92,7 +96,8 @@ class WaypointsService:
         return found or []
 
     def route(self, goal: Goal) -> Route:
-        route = self._router.route(*self._now(), goal)
+        snapshot, pose = self._now()
+        route = self._router.route(snapshot, self._map.footing(snapshot, pose.xy), pose, goal)
         self._route = route.points
         return route
 
@@ -101,6 +106,8 @@ class WaypointsService:
         steps = np.linspace(0, distance, math.ceil(abs(distance) / 0.025) + 1)
         points = pose.apply(np.outer(steps, [1, 0]))
         clear = np.isfinite(snapshot.costmap.at(points)) & (snapshot.grid.at(points) == FREE)
+        clear &= ~self._map.footing(snapshot, pose.xy).is_doubtful(points)
+        clear &= [not self._router.held_up(snapshot, points[[0, n]]) for n in range(len(points))]
         return float(steps[max(clear.cumprod().sum() - 1, 0)])
 
     def mark_obstacle(self, at: Pose) -> None:

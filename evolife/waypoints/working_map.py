@@ -1,24 +1,34 @@
 """The grid that routes are planned on: today's map, the remembered one, depth and the last scan."""
 
 import math
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from evolife.geometry import Array, Pose, densify
+from evolife.geometry import Array, Pose, densify, norm
 from evolife.mapping.costmap import Costmap
+from evolife.mapping.floor import FloorMap, votes_of
 from evolife.mapping.grid import FREE, OCCUPIED, SHUT, UNKNOWN, Grid, dilate, distance_from
 from evolife.mapping.scan import Scan
-from evolife.perception.coverage import LOW, TALL
+from evolife.perception.coverage import HEIGHT_STEP
 from evolife.perception.frame import MAX_DEPTH
 from evolife.perception.service import Keyframe
+from evolife.waypoints import obstacles
+from evolife.waypoints.footing import Footing, footing
 from evolife.waypoints.glazing import Glazing
+from evolife.waypoints.people import People
 
 BORDER = 2.0  # unknown floor kept around the maps, so that a goal just beyond them has a route
 BLIND_SPOT = 1.3  # the floor this near is below the camera's view, and counts as looked at
 CLOSE_LOOK = 2.5
 BARRIER_WIDTH = 2.0
 NEVER = -1.0
+# A rocking lidar strikes the floor, but no nearer than this. Metres.
+STRIKES_BEYOND, OTHER_VIEWPOINT = 1.3, 0.35
+EDGE = 0.12
+BUMP_HEIGHT = 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +43,21 @@ class Snapshot:
     walls: Array  # what the camera saw to be tall
     looked: Array
     looked_closely_at: Array
+    floor: Array  # above 0 where floor has been seen, and below 0 for a drop
+    legs: list[Array]  # of the people who are near. The grid and the costs leave people out
+    maybe_people: list[Array]  # where something like a person has just been seen
+    stamp: float  # of the scan
     reach: float  # it holds the floor this near to the robot, and all of it if that is infinite
 
     def thinned(self, step: int) -> "Snapshot":
         """With every so many cells."""
         every = np.s_[::step, ::step]
-        layers = {k: v[every].copy() for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        layers: dict[str, Any] = {
+            k: v[every].copy() for k, v in vars(self).items() if isinstance(v, np.ndarray)
+        }
         grid = self.grid.coarser(step)
         costmap = Costmap(grid, self.costmap.cost[every].copy())
-        return Snapshot(grid, costmap, reach=self.reach, **layers)
+        return replace(self, grid=grid, costmap=costmap, **layers)
 
 
 class WorkingMap:
@@ -52,7 +68,16 @@ class WorkingMap:
         self.keep_out: Grid | None = None
         self._layout: Grid | None = None
         self._remembered: Grid | None = None
-        self._depth = np.zeros((1, 1), np.uint8)
+        self.floor = FloorMap()
+        self._remembered_floor: Grid | None = None
+        self._woke: Array | None = None
+        self._blind: deque[float] = deque(maxlen=9)
+        self._people = People()
+        self._bumps: deque[Array] = deque(maxlen=50)
+        self._scans: deque[Scan] = deque(maxlen=2)
+        self._depth = np.zeros((1, 1), np.uint8)  # votes for what only depth saw
+        self._heights = np.zeros((1, 1), np.int8)  # of that, in HEIGHT_STEPs
+        self._overhangs = np.zeros((1, 1), np.int8)  # of that, as in Coverage
         self._walls = np.zeros((1, 1), np.uint8)
         self._was_open = np.zeros((1, 1), np.uint8)
         self._looked = np.zeros((1, 1), np.uint8)
@@ -68,17 +93,24 @@ class WorkingMap:
             at_its_most_open = grid.holding(np.where(shut, np.int8(FREE), grid.cells))
             self._was_open[self._roomy(at_its_most_open.onto(layout))] = 1
 
+    def remember_floor(self, grid: Grid | None) -> None:
+        """Sets the floor and the drops that were seen here on earlier days, in today's frame."""
+        self._remembered_floor = grid and grid.holding(votes_of(grid.cells))
+
     def add(self, keyframe: Keyframe) -> None:
-        layout = self._cover(keyframe.seen.corners)
-        robot = keyframe.frame.pose.xy
-        span = layout.span(np.vstack([keyframe.seen.corners, robot]), BLIND_SPOT)
+        coverage, robot = keyframe.coverage, keyframe.frame.pose.xy
+        layout = self._cover(coverage.looked.corners)
+        span = layout.span(np.vstack([coverage.looked.corners, robot]), BLIND_SPOT)
         window = layout.part(span)
-        seen = keyframe.seen.onto(window)
+        seen = coverage.looked.onto(window)
         ranges = window.ranges_from(robot)
         looked = (seen != UNKNOWN) | (ranges < BLIND_SPOT)
-        for layer, kind in ((self._depth, LOW), (self._walls, TALL)):
-            layer[span][seen == FREE] = 0
-            layer[span][(seen == kind) | (seen == OCCUPIED)] = 1
+        self._woke = robot if self._woke is None else self._woke
+        self._blind.append(keyframe.frame.blind)
+        self.floor.add(coverage.floor, robot, self._radius)
+        layers = self._depth[span], self._heights[span], self._overhangs[span]
+        obstacles.update(*layers, window, keyframe)
+        obstacles.update_walls(self._walls[span], window, keyframe)
         self._looked[span][looked] = 1
         self._looked_closely_at[span][looked & (ranges < CLOSE_LOOK)] = keyframe.frame.stamp
         for sighting in keyframe.sightings:
@@ -92,11 +124,18 @@ class WorkingMap:
     def mark_obstacle(self, point: Array) -> None:
         """Something that no sensor shows. It goes when the camera sees the floor there."""
         layout = self._cover(point[None])
-        self._depth[layout.span(point, layout.resolution)] = 1
+        span = layout.span(point, layout.resolution)
+        self._depth[span], self._heights[span] = obstacles.SOLID, round(BUMP_HEIGHT / HEIGHT_STEP)
+        self._overhangs[span] = UNKNOWN
+        self._bumps.append(point)
 
     def follow(self, jump: Pose, robot: Array) -> None:
         """SLAM has moved the map around the robot. How it moved further off is not known, so
         obstacles there are dropped, and the camera sees them again in time."""
+        self.floor.follow(jump, robot)
+        self._woke = None if self._woke is None else jump.apply(self._woke)
+        self._scans.clear()
+        self._bumps = deque(map(jump.apply, self._bumps), self._bumps.maxlen)
         if self._layout is not None:
             moved = self._layout.moved(jump)
             # Not around its corners, or it would grow with every turn.
@@ -110,12 +149,14 @@ class WorkingMap:
         layout, depth, was_open = whole.part(span), self._depth[span], self._was_open[span]
         reach = math.inf if layout.cells.shape == whole.cells.shape else reach
         grid = layout.holding(today.onto(layout))
-        scan.draw(grid)  # a map is slow to show a door that has just moved, or never does
-        # Depth keeps only what the lidar misses, since the lidar is far quicker to clear a cell.
-        depth[dilate(grid.cells == OCCUPIED)] = 0
+        # A map is slow to show a door that has just moved, or never does.
+        self._confirmed(scan, today).draw(grid)
+        legs, maybe_people = self._people.take_out(grid, scan)
         depth[layout.span(robot, self._radius / 2)] = 0  # or a wrong mark would trap it
-        forbidden = depth.view(bool)
-        grid.cells[forbidden] = OCCUPIED
+        floor = self._floor_votes(layout, robot)
+        solid, drops = self._solid(grid, depth, self._overhangs[span]), dilate(floor < 0)
+        grid.cells[solid | drops] = OCCUPIED
+        forbidden = (solid & (self._overhangs[span] == UNKNOWN)) | drops
         nearby = grid.span(robot, MAX_DEPTH)
         was_open[nearby][self._roomy(grid.cells[nearby])] = 1
         barred = self._bar(grid, was_open)
@@ -130,9 +171,42 @@ class WorkingMap:
             forbidden = forbidden | dilate(zones, math.ceil(self._radius / layout.resolution) + 1)
         costmap, clearance = Costmap.inflate(grid, self._radius, robot)
         openable = was_open.view(bool) & ~forbidden
-        walls, looked = self._walls[span].view(bool), self._looked[span].view(bool)
-        layers = (openable, barred, walls, looked, self._looked_closely_at[span])
-        return Snapshot(grid, costmap, clearance, *layers, reach)
+        walls = self._walls[span].view(bool) & dilate(grid.cells != FREE, 2)  # and not people
+        looked = self._looked[span].view(bool)
+        layers = (openable, barred, walls, looked, self._looked_closely_at[span], floor)
+        return Snapshot(grid, costmap, clearance, *layers, legs, maybe_people, scan.stamp, reach)
+
+    def footing(self, snapshot: Snapshot, robot: Array) -> Footing:
+        woke = robot if self._woke is None else self._woke
+        blind = float(np.median(self._blind)) if self._blind else math.inf
+        return footing(snapshot.grid, snapshot.floor, snapshot.clearance, robot, woke, blind)
+
+    def _confirmed(self, scan: Scan, today: Grid) -> Scan:
+        """Without the far returns from open floor that a scan from elsewhere does not share."""
+        if not self._scans or norm(scan.origin - self._scans[-1].origin) > OTHER_VIEWPOINT:
+            self._scans.append(scan)
+        others = [one for one in self._scans if norm(scan.origin - one.origin) > OTHER_VIEWPOINT]
+        if not others:
+            return scan
+        new = (today.at(scan.ends) == FREE) & (norm(scan.ends - scan.origin) > STRIKES_BEYOND)
+        return replace(scan, hit=scan.hit & (~new | (abs(others[-1].beyond(scan.ends)) < 0.1)))
+
+    def _solid(self, grid: Grid, votes: Array, overhangs: Array) -> Array:
+        """An edge is left to the lidar, which places it better. A body goes with its legs."""
+        from_lidar = distance_from(grid.cells == OCCUPIED, grid.resolution)
+        votes = votes * ((overhangs == UNKNOWN) | (100 * (from_lidar - EDGE) < overhangs))
+        solid = (votes >= obstacles.SOLID) & (from_lidar > EDGE)
+        for bump in (one for one in self._bumps if grid.contains(one)):
+            span = grid.span(bump, grid.resolution)
+            solid[span] |= votes[span] >= obstacles.SOLID
+        return solid | ((votes > 0) & (grid.cells == UNKNOWN))
+
+    def _floor_votes(self, layout: Grid, robot: Array) -> Array:
+        self.floor.stand_on(robot, self._radius)
+        votes = self.floor.votes(layout)
+        if self._remembered_floor is not None:
+            votes += self._remembered_floor.onto(layout, 0)
+        return votes
 
     def _bar(self, grid: Grid, was_open: Array) -> Array:
         """Shuts each remembered barrier, unless it has been seen today."""
@@ -171,6 +245,8 @@ class WorkingMap:
     def _relay(self, old: Grid, layout: Grid) -> None:
         self._layout = layout
         self._depth = old.holding(self._depth).onto(layout, 0)
+        self._heights = old.holding(self._heights).onto(layout, 0)
+        self._overhangs = old.holding(self._overhangs).onto(layout, 0)
         self._walls = old.holding(self._walls).onto(layout, 0)
         self._was_open = old.holding(self._was_open).onto(layout, 0)
         self._looked = old.holding(self._looked).onto(layout, 0)

@@ -33,6 +33,7 @@ MARKER_PERIOD = 3.0
 def build(node: Node) -> None:
     map_frame = node.config.robot.map_frame
     maps = node.create_publisher(OccupancyGrid, graph.REMEMBERED_MAP, LATCHED)
+    floors = node.create_publisher(OccupancyGrid, graph.REMEMBERED_FLOOR, LATCHED)
     veils = node.create_publisher(msg.Veil, graph.VEIL, LATCHED)
     shown = node.create_publisher(MarkerArray, "~/markers", LATCHED)
     broadcaster = TransformBroadcaster(node)
@@ -42,6 +43,9 @@ def build(node: Node) -> None:
         nonlocal site
         site = pose if grid else None
         maps.publish(node.in_map(grid_message(grid) if grid else OccupancyGrid()))
+
+    def on_floor(grid: Grid | None) -> None:
+        floors.publish(node.in_map(grid_message(grid) if grid else OccupancyGrid()))
 
     def announcer(topic: str) -> Callable[[list[Pose]], None]:
         publish = node.create_publisher(PoseArray, topic, LATCHED).publish
@@ -66,7 +70,9 @@ def build(node: Node) -> None:
     on_barriers, on_glass = announcer(graph.BARRIERS), announcer(graph.GLASS)
     on_zones, for_nav2 = costmap_filter(graph.ZONE_MASK), costmap_filter(graph.KEEP_OUT_MASK)
     listeners = (on_match, on_barriers, on_zones, on_glass, on_veil)
-    service = MemoryService(node.config, sensors, *listeners, on_nav2_mask=for_nav2)
+    service = MemoryService(
+        node.config, sensors, *listeners, on_nav2_mask=for_nav2, on_floor=on_floor
+    )
     node.at_exit.callback(service.close)
 
     def on_keyframe(message: Keyframe) -> None:

@@ -23,8 +23,10 @@ def build(node: Node) -> None:
         return route
 
     waypoints.route = route_and_show
-    sensors = RosSensors(node, ["scan"])
-    service, guard = MotionService(Nav2Base(node), sensors, waypoints), Guard(node, sensors)
+    sensors = RosSensors(node, ["scan" if node.config.topics.scan else "map"])
+    glance = remote(node, "perception", {"glance": interfaces.PERCEPTION["glance"]}).glance
+    service = MotionService(Nav2Base(node), sensors, waypoints, glance, node.config.robot.radius)
+    guard = Guard(node, sensors)
     node.peers.listen()
     node.trouble = lambda: str(guard.cause() or "")
     for name, kind in interfaces.MOTION.items():

@@ -10,7 +10,7 @@ from evolife_ros import graph, interfaces, msg
 from evolife_ros.calls import wait_until
 from evolife_ros.convert import from_message, to_message
 from evolife_ros.node import LATCHED, Node
-from evolife_ros.sensors import CAMERA, RosSensors
+from evolife_ros.sensors import CAMERA, RosSensors, Source
 from evolife_ros.streams import Age
 
 WATCH_PERIOD, OVERDUE = 0.2, 5.0
@@ -19,7 +19,8 @@ LAGGING = "The camera's frames come too late, or cannot be used. Run evolife doc
 
 def build(node: Node) -> None:
     labelled = node.config.detector == "labels"
-    sensors = RosSensors(node, (*CAMERA, "labels") if labelled else CAMERA)
+    sources: tuple[Source, ...] = (*CAMERA, "scan" if node.config.topics.scan else "map")
+    sensors = RosSensors(node, (*sources, "labels") if labelled else sources)
     keyframes = node.create_publisher(msg.Keyframe, graph.KEYFRAMES, 20)
 
     def publish(keyframe: Keyframe) -> None:
@@ -41,6 +42,6 @@ def build(node: Node) -> None:
         service.watch()
         watched.see(node.now())
 
-    node.trouble = lambda: sensors.trouble() or LAGGING * watched.stale
+    node.trouble = lambda: sensors.trouble(CAMERA) or LAGGING * watched.stale
     node.serve(service, interfaces.PERCEPTION)
     node.repeat(watch, WATCH_PERIOD)

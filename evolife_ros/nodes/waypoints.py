@@ -26,6 +26,9 @@ def build(node: Node) -> None:
     def on_remembered_map(message: OccupancyGrid) -> None:
         node.queue(service.set_remembered_map, grid_of(message) if message.data else None)
 
+    def on_remembered_floor(message: OccupancyGrid) -> None:
+        node.queue(service.set_remembered_floor, grid_of(message) if message.data else None)
+
     def on_barriers(message: PoseArray) -> None:
         node.queue(service.set_barriers, from_message(message.poses))
 
@@ -40,4 +43,5 @@ def build(node: Node) -> None:
     node.create_subscription(PoseArray, graph.GLASS, on_glass, LATCHED)
     node.create_subscription(Keyframe, graph.KEYFRAMES, on_keyframe, 20)
     node.create_subscription(OccupancyGrid, graph.REMEMBERED_MAP, on_remembered_map, LATCHED)
+    node.create_subscription(OccupancyGrid, graph.REMEMBERED_FLOOR, on_remembered_floor, LATCHED)
     node.serve(service, interfaces.WAYPOINTS)

@@ -3,12 +3,13 @@
 from typing import Literal
 
 from evolife.agent.planners.knowledge import Knowledge, Steps
-from evolife.memory.records import Thing
-from evolife.perception.objects import SLACK
+from evolife.memory.records import BELIEVED, Thing
 
 DOOR_REQUESTS = 2
-WITHIN_REACH = 0.99
-SURELY_WITHIN = 1 - SLACK  # an outline from several views comes out a little large
+# Metres to an object: as the view of it now shows, and as remembered, which is less exact.
+SEEN_WITHIN, REMEMBERED_WITHIN = 0.98, 0.88
+APPROACHES = 4
+STRIDE = 0.25  # metres
 Arrival = Literal["there", "blocked", "out_of_reach", "gone"]
 
 
@@ -33,26 +34,39 @@ def reach(robot: Knowledge, spoken: str, thing: Thing) -> Steps[Arrival]:
     def latest() -> Thing:
         return robot.things.get(thing.id, thing)
 
-    def gap() -> float:
-        return latest().body.distance_from(robot.pose)
+    def verify(reason: str) -> Steps[None]:
+        yield from robot.do("verify_object", reason, object=name)
 
-    def verify(reason: str) -> Steps[str | None]:
-        verdict = (yield from robot.do("verify_object", reason, object=name)).verdict
-        unclear = verdict in ("hidden", "out_of_view")
-        return "present" if unclear and latest().seen_at >= robot.began else verdict
-
+    if thing.confidence < BELIEVED:
+        yield from verify("One glimpse is not worth a drive.")
+        if robot.verdict in ("gone", "mistaken", "unconfirmed") or not latest().confidence:
+            return "gone"
     if (arrival := (yield from drive(robot, spoken, "navigate_object", object=name))) != "there":
         return arrival
-    checked = robot.verdict == "present"  # as a remembered one is on arrival
-    verdict = "present" if checked else (yield from verify("Make sure that it is there."))
-    if verdict in ("hidden", "out_of_view"):
+    if robot.verdict is None:  # a remembered one is checked on arrival
+        yield from verify("Make sure that it is there.")
+    if robot.verdict in ("hidden", "out_of_view") and latest().seen_at < robot.began:
         for _ in range(2):
             yield from robot.do("step", "It is too near to see.", moves=["back"] * 2)
-        verdict = yield from verify("Check again from here.")
-    if verdict != "present":
-        return "gone" if verdict in ("gone", "mistaken", None) else "out_of_reach"
-    if gap() > WITHIN_REACH:
-        yield from drive(robot, spoken, "navigate_object", object=name)
-    if SURELY_WITHIN < gap() <= WITHIN_REACH:
-        yield from robot.do("step", "It is only just within reach.", moves=["forward"])
-    return "there" if gap() <= WITHIN_REACH else "out_of_reach"
+        yield from verify("Check again from here.")
+        if robot.verdict in ("hidden", "out_of_view"):
+            return "out_of_reach"
+    for _ in range(APPROACHES):
+        if robot.verdict in ("gone", "mistaken", None):
+            return "gone"
+        doubted = robot.verdict != "present" and latest().confidence < BELIEVED
+        if doubted or robot.verdict == "walled_off":
+            return "out_of_reach"
+        gap = latest().body.distance_from(robot.pose)
+        if robot.gap <= SEEN_WITHIN or gap <= REMEMBERED_WITHIN:
+            return "there"
+        stepped = gap < REMEMBERED_WITHIN + STRIDE and (
+            yield from robot.do("step", "It is only just within reach.", moves=["forward"])
+        )
+        if not stepped or stepped.status != "ok":
+            arrival = yield from drive(robot, spoken, "navigate_object", object=name)
+            if arrival != "there":
+                return arrival
+        if robot.verdict is None:
+            yield from verify("Make sure that it is within reach.")
+    return "out_of_reach"

@@ -13,7 +13,7 @@ class BuiltinPlanner(Stepwise):
         self._brief = brief
 
     def plan(self, first_look: Result) -> Steps[None]:
-        robot = Knowledge(first_look, self._brief.can_ask, self._brief.sure_labels)
+        robot = Knowledge(first_look, self._brief.can_ask)
         return with_skills(self._stages(robot), robot, first_look)
 
     def _stages(self, robot: Knowledge) -> Steps[None]:

@@ -1,5 +1,6 @@
 """What the built-in planner has learned from the results of its calls."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from typing import Any, TypeAlias, TypeVar
@@ -16,14 +17,15 @@ Steps: TypeAlias = Generator[Call, Result, T]
 
 
 class Knowledge:
-    def __init__(self, first_look: Result, can_ask: bool, sure_labels: bool = True) -> None:
-        self.can_ask, self.sure_labels = can_ask, sure_labels
+    def __init__(self, first_look: Result, can_ask: bool) -> None:
+        self.can_ask = can_ask
         self.pose = Pose()
         self.driven = 0.0
         self.began = min([first_look.clock, *(thing.seen_at for thing in first_look.things)])
         self.recognised = False
         self.looked_around = False
         self.verdict: Verdict | None = None  # of the latest call
+        self.gap = math.inf  # the same
         self.recalled = Recollection(first_look.clock)
         self.candidates: dict[str, Candidate] = {}
         self.places: dict[int, Place] = {}
@@ -34,7 +36,7 @@ class Knowledge:
     def do(self, tool: str, reason: str, **arguments: Any) -> Steps[Result]:
         result = yield Call(tool, arguments, reason)
         self._learn(result)
-        self.verdict = result.verdict
+        self.verdict, self.gap = result.verdict, result.gap
         return result
 
     def witness(self, call: Call, result: Result) -> None:

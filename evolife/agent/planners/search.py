@@ -9,15 +9,16 @@ from evolife.agent.planners.knowledge import Knowledge, Steps
 from evolife.agent.planners.leads import Lead, Leads
 from evolife.agent.planners.targets import Targets
 from evolife.geometry import Array, norm
-from evolife.memory.records import Thing
-from evolife.perception.spotting import LIKELY, POSSIBLE
+from evolife.memory.records import BELIEVED, SURE, Thing
 from evolife.waypoints.candidates import Candidate
 from evolife.words import Goal, relevance, same_kind, same_name
 
 RECOGNITION_PATIENCE = 8.0  # metres explored to recognise the building, before asking instead
+MOST_RETRIES = 3
 ROOM_SEARCH = 6.0  # metres
 FAIR_CHANCE, SLIM_CHANCE = 0.2, 0.03
-CLOSE_LOOK = 1.5  # metres
+SETTLED_FOR = 0.4  # a thing's confidence
+CLOSE_LOOK, POINTED_WITHIN = 1.5, 2.5  # metres
 
 
 class Search:
@@ -26,6 +27,7 @@ class Search:
         self._inquiry = Inquiry(robot, lambda: self._targets.things(same_kind))
         self._looked_at: set[int] = set()
         self._dead_ends: list[Array] = []
+        self._retries = 0
         self._leads = Leads(robot)
         self.guessed = False  # it settled for something that only resembles the goal
         self._unplaced = False  # the goal is saved in a site that has not been recognised
@@ -82,6 +84,9 @@ class Search:
                 must_look = True
             elif hop := self._unexplored():
                 must_look = yield from self._go(hop, "I have not looked there.")
+            elif self._was_hindered and self._retries < MOST_RETRIES:
+                self._try_again()
+                must_look = True
             else:
                 return (yield from self._settle())
 
@@ -95,6 +100,17 @@ class Search:
         if found and found.meant:
             name = self._goal.name.replace(self._goal.kind, found.meant)
             self._targets.goal = Goal(name, found.meant)
+
+    @property
+    def _was_hindered(self) -> bool:
+        return bool(self._dead_ends) or self._targets.was_hindered
+
+    def _try_again(self) -> None:
+        """Whatever was in the way may have gone by now."""
+        self._retries += 1
+        self._dead_ends.clear()
+        self._targets.forgive()
+        self._robot.looked_around = False
 
     def _look_around(self) -> Steps[None]:
         yield from self._robot.do("observe", f"Look for {self._goal.spoken}.", views="around")
@@ -139,8 +155,8 @@ class Search:
     def _worth_a_closer_look(self) -> Thing | None:
         """Something that the detector could not tell from afar. Directions come first."""
         robot, inquiry = self._robot, self._inquiry
-        things = self._targets.things(lambda label, kind: label in (POSSIBLE + kind, LIKELY + kind))
-        things = [thing for thing in things if thing.id not in self._looked_at]
+        things = self._targets.things(same_name, least=0.0)
+        things = [t for t in things if t.confidence and t.id not in self._looked_at]
         things = [t for t in things if t.body.distance_from(robot.pose) > CLOSE_LOOK]
         if inquiry.hint or inquiry.open or not robot.looked_around:
             return None
@@ -148,17 +164,19 @@ class Search:
 
     def _is_it(self, thing: Thing) -> Steps[bool]:
         inquiry, exact = self._inquiry, same_name(thing.label, self._goal.kind)
-        if exact and not self._goal.particular and self._robot.sure_labels:
+        confidence = self._robot.things.get(thing.id, thing).confidence
+        if (plain := exact and not self._goal.particular) and confidence >= SURE:
             return True
         answer = (yield from inquiry.ask(f"Is this {self._goal.spoken}?")) if inquiry.open else ""
         if affirms(answer):
             yield from self._remember(object=f"O{thing.id}")
             return True
         if not answer:
-            return exact
+            return exact and confidence >= BELIEVED
         # Someone who will not say yes or no may still point straight at it.
-        near = inquiry.hint is not None and inquiry.hint.length < 2.5
-        return near and inquiry.likelihood(thing) >= 0.5 and not denies(answer)
+        near = inquiry.hint is not None and inquiry.hint.length < POINTED_WITHIN
+        pointed_at = inquiry.likelihood(thing) >= 0.5 or (plain and confidence >= BELIEVED)
+        return near and pointed_at and not denies(answer)
 
     def _is_here(self) -> Steps[bool]:
         inquiry = self._inquiry
@@ -184,6 +202,7 @@ class Search:
         question = f"Could you tell me the way to {self._goal.spoken}?"
         if self._inquiry.asked or not self._unexplored():
             question += " If a shut door is in the way, please open it."
+        self._dead_ends.clear()  # the way may well lead through one
         answer = yield from self._inquiry.ask(question, way_to=self._goal.name[:80])
         if says_arrived(answer):
             yield from self._remember()
@@ -225,9 +244,8 @@ class Search:
         yield from self._recall()
         if self._goal != goal:  # something that was seen meanwhile goes by another word for it
             return (yield from self.run())
-        for thing in self._targets.things(same_kind):
-            plain = not (self._goal.particular or thing.label.startswith(POSSIBLE))
-            if plain and relevance(self._goal.kind, thing.label) == 1:
-                self.guessed = thing.label.startswith(LIKELY)
+        for thing in self._targets.things(same_kind, least=SETTLED_FOR):
+            if not self._goal.particular and relevance(self._goal.kind, thing.label) == 1:
+                self.guessed = thing.confidence < BELIEVED
                 return (yield from self._targets.visit(thing)) == "there"
         return False

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from evolife.agent.planners import arriving
 from evolife.agent.planners.arriving import Arrival
 from evolife.agent.planners.knowledge import Knowledge, Steps
-from evolife.memory.records import Place, Thing
+from evolife.memory.records import BELIEVED, PLAUSIBLE, Place, Thing
 from evolife.words import Goal, same_name, without_owner
 
 TRY_AGAIN_AFTER = 2.0  # metres, by when the map may show a way that it did not
@@ -36,10 +36,12 @@ class Targets:
         ]
         return min(places, key=lambda p: self._robot.pose.distance_to(p.pose.xy), default=None)
 
-    def things(self, matches: Callable[[str, str], bool]) -> list[Thing]:
+    def things(self, matches: Callable[[str, str], bool], least: float = PLAUSIBLE) -> list[Thing]:
+        """Those with at least that confidence."""
         things = [t for t in self._robot.things.values() if matches(t.label, self.goal.kind)]
         things = [thing for thing in things if thing.id not in self._robot.gone]
-        return [thing for thing in things if self._worth_a_try(f"O{thing.id}")]
+        things = [thing for thing in things if thing.confidence >= least]
+        return [thing for thing in things if self._worth_a_try(_name(thing))]
 
     def certainty(self) -> float:
         """Of the best that the robot has seen for itself."""
@@ -50,6 +52,7 @@ class Targets:
         return max((thing.certainty for thing in named or self.things(same_name)), default=0.0)
 
     def nearest(self, things: list[Thing]) -> Steps[Thing]:
+        things = [thing for thing in things if thing.confidence >= BELIEVED] or things
         surest = max(thing.certainty for thing in things)
         things = [thing for thing in things if thing.certainty > surest / 2]
         if len(things) == 1:
@@ -73,14 +76,27 @@ class Targets:
 
     def visit(self, thing: Thing) -> Steps[Arrival]:
         arrival = yield from arriving.reach(self._robot, self.goal.spoken, thing)
-        return self._tried(f"O{thing.id}", arrival)
+        return self._tried(_name(self._robot.things.get(thing.id, thing)), arrival)
+
+    @property
+    def was_hindered(self) -> bool:
+        return any(map(math.isfinite, (tries[-1] for tries in self._tries.values())))
+
+    def forgive(self) -> None:
+        """Those that it was kept from are worth one more try."""
+        self._tries = {n: tries for n, tries in self._tries.items() if math.isinf(tries[-1])}
 
     def _worth_a_try(self, name: str) -> bool:
         tries = self._tries.get(name, [-math.inf])
         return len(tries) < MOST_TRIES and self._robot.driven > tries[-1] + TRY_AGAIN_AFTER
 
     def _tried(self, name: str, arrival: Arrival) -> Arrival:
-        again = arrival == "out_of_reach"
+        again = arrival in ("out_of_reach", "blocked")
         self._tries.setdefault(name, []).append(self._robot.driven if again else math.inf)
         self.trouble = TROUBLES.get(arrival, "I could not find {}.").format(self.goal.spoken)
         return arrival
+
+
+def _name(thing: Thing) -> str:
+    """A glimpse that came to nothing gets a fresh try if later views bear it out."""
+    return f"O{thing.id}" if thing.confidence >= BELIEVED else f"glimpse {thing.id}"

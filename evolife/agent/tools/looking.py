@@ -1,6 +1,7 @@
 """The perception tools."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -14,7 +15,7 @@ from evolife.agent.results import Result
 from evolife.agent.tools.tool import ObjectId, PictureId, Pixel, PixelBox, number
 from evolife.agent.workspace import Workspace
 from evolife.errors import Failure
-from evolife.memory.records import Query, Thing
+from evolife.memory.records import VOUCHED_FOR, Query, Thing
 from evolife.perception.frame import Box
 from evolife.perception.objects import Body
 from evolife.perception.service import View
@@ -23,7 +24,9 @@ from evolife.validation import Strict
 POINT_RADIUS = 0.3  # metres around a point that are taken for its object
 MOST_MAPPED_PLACES = 25
 VERDICTS = {
-    "present": "is there: fresh depth confirms it.",
+    "present": "is there: the detector sees it.",
+    "unconfirmed": "may be there: depth shows a surface, but no detector says what. Judge that "
+    "from the picture.",
     "gone": "is gone: its spot is in plain view and empty. Memory now has it as missing.",
     "mistaken": "is something else, now that the detector has seen it better. Memory has dropped "
     "it. If your own eyes say otherwise, use localize_object.",
@@ -156,8 +159,7 @@ def _around(view: View, x: float, y: float) -> Box:
 
 
 def verify_object(work: Workspace, object: ObjectId) -> Result:
-    """Turn to an object, and check with fresh depth that it is still there. This does not check
-    what it is: judge that from the picture."""
+    """Turn to an object, and check in a fresh view that it is still there."""
     return check_on(work, work.services.memory.thing(number(object)))
 
 
@@ -165,9 +167,19 @@ def check_on(work: Workspace, thing: Thing, before: str = "") -> Result:
     if abs(bearing := work.pose.bearing_to(thing.body.spot)) > math.radians(25):
         work.moved(work.services.motion.turn(bearing, work.cancel))
     check = work.services.perception.verify(thing.label, thing.body)
+    if check.verdict == "mistaken" and thing.confidence > VOUCHED_FOR:  # it may be a synonym
+        check = replace(check, verdict="unconfirmed")
     if check.verdict in ("gone", "mistaken"):
         work.services.memory.mark_missing(thing.id)
     gap = thing.body.distance_from(check.view.frame.pose)
     name = f"O{thing.id} {wording.quoted(thing.label)}"
     text = f"{before}{name}, {gap:.1f} m away, {VERDICTS[check.verdict]}"
-    return replace(work.observe(text, {"front": check.view}), verdict=check.verdict)
+    seen = [one.body for one in check.view.sightings if one.label == thing.label]
+    gaps = [
+        one.distance_from(one.seen_from) + one.margin / 5 for one in seen if one.touches(thing.body)
+    ]
+    result = work.observe(text, {"front": check.view})
+    if check.verdict not in ("gone", "mistaken"):
+        with suppress(Failure):  # these views may have shown it to be part of another
+            result = replace(result, things=[*result.things, work.services.memory.thing(thing.id)])
+    return replace(result, verdict=check.verdict, gap=min(gaps, default=math.inf))

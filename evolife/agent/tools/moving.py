@@ -12,6 +12,7 @@ from pydantic import Field
 
 from evolife.agent.results import Result
 from evolife.agent.tools.looking import check_on
+from evolife.agent.tools.talking import ask_to_pass
 from evolife.agent.tools.tool import CandidateId, ObjectId, PictureId, PlaceId, SceneId, number
 from evolife.agent.wording import quoted, turned
 from evolife.agent.workspace import Workspace
@@ -29,6 +30,8 @@ FURTHEST_PIXEL = 15.0
 SHIFTED = 0.3
 MOST_APPROACHES = 3
 DETOUR = 2.0
+ATTEMPTS_TO_PASS = 9  # each waits for a while, so that they take over a minute
+STANDING = "Someone has stood in the way to {} for over a minute. Try again later."
 SETBACKS = {
     "blocked": "The way to {} is blocked just ahead, perhaps by a shut door. Ask a person to "
     "clear it, and try again: if it is still shut, you will be taken round by any other way.",
@@ -108,7 +111,7 @@ def navigate_object(work: Workspace, object: ObjectId) -> Result:
     memory, before = work.services.memory, work.pose
     thing = memory.thing(number(object))
     name = f"{object} {quoted(thing.label)}"
-    goal = Goal.beside(thing.body, exact=work.config.detector == "labels")
+    goal = Goal.beside(thing.body)
     move = _drive(work, goal, "navigate_object", thing.label)
     with suppress(Failure):  # a view on the way may have shown it to be part of another
         thing = memory.thing(thing.id)
@@ -165,9 +168,16 @@ def _drive_to_point(work: Workspace, point: Array, expected: float, name: str) -
 
 
 def _drive(work: Workspace, goal: Goal, action: str, subject: str, most: float = math.inf) -> Move:
-    memory, limit = work.services.memory, min(work.config.budget.metres - work.driven, most)
-    move = work.moved(work.services.motion.go_to(goal, limit, work.cancel))
-    work.cancel.check()
+    memory, began = work.services.memory, work.driven
+    until = min(work.config.budget.metres, began + most)
+    for attempt in range(ATTEMPTS_TO_PASS):
+        if attempt % 3 == 1:
+            ask_to_pass(work)
+        move = work.moved(work.services.motion.go_to(goal, until - work.driven, work.cancel))
+        work.cancel.check()
+        if not move.person:
+            break
+    move = replace(move, driven=work.driven - began)
     memory.record(Event("action", subject, action, move.status, move.pose))
     for barrier in move.barriers:
         memory.record(Event("blocked", subject, action, "", barrier))
@@ -177,6 +187,8 @@ def _drive(work: Workspace, goal: Goal, action: str, subject: str, most: float =
 def _account(move: Move, before: Pose, name: str, gap: float) -> str:
     if move.status == "ok":
         text = f"You drove {move.driven:.1f} m and arrived, {gap:.1f} m from {name}."
+    elif move.person:
+        text = f"You drove {move.driven:.1f} m. {STANDING.format(name)}"
     else:
         text = f"You drove {move.driven:.1f} m. {SETBACKS[move.status].format(name)}"
     return f"{text} {turned(before, move.pose)}".strip()

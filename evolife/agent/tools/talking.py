@@ -17,6 +17,7 @@ HELD_BY_ZONES = (
     "where I am, drive me by hand to a spot that I can recognise, or say in the console that this "
     "is a new building."
 )
+STEPPING_ASIDE = 4.0  # seconds
 
 
 def ask_human(
@@ -34,18 +35,31 @@ def ask_human(
     if not work.config.ask_people:
         raise Failure("no_answer", "There is nobody to ask. Carry on alone.")
     work.questions += 1
-    timeout = work.config.answer_timeout
+    answer = _ask(work, question, work.config.answer_timeout)
+    work.asked_at = work.pose, work.driven
+    work.dialogue.append(exchange := Exchange(question, answer))
+    memory.record(Event("dialogue", way_to, question, answer, work.pose))
+    return Result(f"The person says: {quoted(answer)}", exchange=exchange)
+
+
+def ask_to_pass(work: Workspace) -> None:
+    """People step aside without a word, so no answer is waited for, or counted as a question."""
     try:
-        answer = work.cancel.wait_for(lambda: work.services.help.ask(question, timeout))
+        if work.config.ask_people:
+            _ask(work, "Excuse me, could you let me pass?", STEPPING_ASIDE)
+    except Failure as failure:
+        if failure.status != "no_answer":
+            raise
+
+
+def _ask(work: Workspace, question: str, timeout: float) -> str:
+    try:
+        return work.cancel.wait_for(lambda: work.services.help.ask(question, timeout))
     except Failure:
         if work.cancel.due:
             with suppress(Failure):
                 work.services.help.withdraw()
         raise
-    work.asked_at = work.pose, work.driven
-    work.dialogue.append(exchange := Exchange(question, answer))
-    memory.record(Event("dialogue", way_to, question, answer, work.pose))
-    return Result(f"The person says: {quoted(answer)}", exchange=exchange)
 
 
 def _reused(work: Workspace, event: Event) -> Result:

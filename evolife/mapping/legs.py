@@ -1,0 +1,55 @@
+"""People's legs in a lidar scan."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evolife.geometry import Array, norm
+from evolife.mapping.scan import Scan
+
+# Metres.
+REACH = 6.0
+STANDS_OUT = 0.07
+THINNEST, THICKEST, BOTH_LEGS = 0.07, 0.2, 0.4  # a chair's are thinner, and from afar two are one
+LEG_RADIUS = 0.06
+BULGE = 0.015  # by which a leg's middle is nearer than its edges. A jamb and a glint are flat
+PLAIN_WITHIN = 1.3  # from further off, too few beams meet a leg to show its shape
+BODY = 0.26  # how far a body and its feet reach beyond the middle of a leg
+
+
+@dataclass(frozen=True, eq=False)
+class Post:
+    """Something narrow that stands clear of what is behind it."""
+
+    centre: Array
+    plain: bool  # near enough for its shape to show
+    is_leg: bool
+
+
+def posts(scan: Scan) -> list[Post]:
+    """Those that are about as wide as a leg or two."""
+    beams = scan.ends - scan.origin
+    said = scan.hit | beams.any(axis=1)  # a beam with no reading must not cut a wall into pieces
+    beams, ranges = beams[said], np.where(scan.hit, norm(beams), 1e3)[said]
+    steps = np.roll(ranges, -1) - ranges
+    edges = np.flatnonzero(abs(steps) > STANDS_OUT)
+    ends = np.roll(edges, -1)
+    standing = (steps[edges] < 0) & (steps[ends] > 0) & (ranges[ends] < REACH)
+    found = []
+    for before, last in zip(edges[standing], ends[standing], strict=True):
+        run = np.arange(before + 1, last + 1 + len(beams) * (last < before)) % len(beams)
+        first, nearest = beams[run[0]], float(ranges[run].min())
+        spacing = nearest * abs(np.angle((first @ [1, 1j]) / (beams[before] @ [1, 1j])))
+        width = norm(beams[last] - first) + spacing
+        if THINNEST <= width <= BOTH_LEGS and ranges[run].max() - nearest < BOTH_LEGS:
+            middle = beams[run].mean(axis=0)
+            bulge = min(ranges[run[0]], ranges[last]) - ranges[run[len(run) // 2]]
+            plain = nearest < PLAIN_WITHIN
+            centre = scan.origin + middle * (nearest + LEG_RADIUS) / norm(middle)
+            found.append(Post(centre, plain, plain and width <= THICKEST and bulge > BULGE))
+    return found
+
+
+def legs(scan: Scan) -> Array:
+    """The middles of those that are near, and plainly legs."""
+    return np.reshape([post.centre for post in posts(scan) if post.is_leg], (-1, 2))
