@@ -13,8 +13,11 @@ STANDS_OUT = 0.07
 THINNEST, THICKEST, BOTH_LEGS = 0.07, 0.2, 0.4  # a chair's are thinner, and from afar two are one
 LEG_RADIUS = 0.06
 BULGE = 0.015  # by which a leg's middle is nearer than its edges. A jamb and a glint are flat
+NOTCH = 0.025
 PLAIN_WITHIN = 1.3  # from further off, too few beams meet a leg to show its shape
 BODY = 0.26  # how far a body and its feet reach beyond the middle of a leg
+SAME_LEG = 0.2
+REMEMBERED_FOR = 3.0  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +46,32 @@ def posts(scan: Scan) -> list[Post]:
         width = norm(beams[last] - first) + spacing
         if THINNEST <= width <= BOTH_LEGS and ranges[run].max() - nearest < BOTH_LEGS:
             middle = beams[run].mean(axis=0)
-            bulge = min(ranges[run[0]], ranges[last]) - ranges[run[len(run) // 2]]
             plain = nearest < PLAIN_WITHIN
             centre = scan.origin + middle * (nearest + LEG_RADIUS) / norm(middle)
-            found.append(Post(centre, plain, plain and width <= THICKEST and bulge > BULGE))
+            found.append(Post(centre, plain, plain and _is_leg(ranges[run], width)))
     return found
 
 
-def legs(scan: Scan) -> Array:
-    """The middles of those that are near, and plainly legs."""
-    return np.reshape([post.centre for post in posts(scan) if post.is_leg], (-1, 2))
+def _is_leg(ranges: Array, width: float) -> bool:
+    """Round, or notched as legs are that stand together. Furniture of this width is convex."""
+    if width <= THICKEST:
+        return bool(min(ranges[0], ranges[-1]) - ranges[len(ranges) // 2] > BULGE)
+    smooth = np.convolve(ranges, np.ones(3) / 3, "valid")
+    nearest_before = np.minimum.accumulate(smooth)
+    nearest_after = np.minimum.accumulate(smooth[::-1])[::-1]
+    return bool((smooth - np.maximum(nearest_before, nearest_after)).max() > NOTCH)
+
+
+class LegTracker:
+    """Legs that hide each other lose their shape for a moment, and are legs all the same."""
+
+    def __init__(self) -> None:
+        self._seen: list[tuple[float, Array]] = []  # the stamps and middles of plain legs
+
+    def legs(self, found: list[Post], stamp: float) -> Array:
+        """The middles of those that are near. Call it for each scan."""
+        self._seen = [one for one in self._seen if abs(stamp - one[0]) < REMEMBERED_FOR]
+        self._seen += [(stamp, post.centre) for post in found if post.is_leg]
+        known = np.reshape([centre for _, centre in self._seen], (-1, 2))
+        near = (post.centre for post in found if post.plain)
+        return np.reshape([one for one in near if (norm(known - one) < SAME_LEG).any()], (-1, 2))

@@ -1,7 +1,7 @@
 """Adding sightings to the objects that they are views of."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from itertools import compress
 
@@ -27,6 +27,8 @@ class Noting:
 
     def __init__(self) -> None:
         self._counted: deque[tuple[str, bytes]] = deque(maxlen=KEPT_SIGHTINGS)
+        # Ids that were in one view, as a chair at its table is, and so are no rivals.
+        self._seen_with: defaultdict[int, set[int]] = defaultdict(set)
 
     def note(self, site: Site, sightings: Sequence[Sighting]) -> list[ThingRow]:
         """The object that each is a view of, which may be a new one."""
@@ -42,15 +44,22 @@ class Noting:
         for number, (sighting, body) in enumerate(zip(sightings, bodies, strict=True)):
             row = rows[number]
             if row is None or fresh[number]:
-                row = rows[number] = _vote(site, sighting, body, row, others)
+                distinct = self._seen_with[row.id] if row else set()
+                rivals = [other for other in others if other.id not in distinct]
+                row = rows[number] = _vote(site, sighting, body, row, rivals)
                 for twin in things.same_things(others, sighting.label, body):
                     others.remove(twin)  # two ends of one sofa, until this view joined them
                     if _adds_up(site, twin):
                         row.fill(twin.body.joined(row.body))
                     things.merge(site, twin, into=row)
+                    self._seen_with[row.id] |= self._seen_with.pop(twin.id, set())
             row.seen_at, row.missing = site.now, False
         site.session.flush()
-        return [row for row in rows if row]
+        seen = [row for row in rows if row]
+        for row, centre in zip(seen, centres, strict=True):
+            near = compress(seen, norm(centres - centre) < RIVAL_REACH)
+            self._seen_with[row.id].update(other.id for other in near)
+        return seen
 
     def _is_fresh(self, sighting: Sighting) -> bool:
         key = sighting.label, sighting.body.spot.tobytes()

@@ -10,7 +10,7 @@ import numpy as np
 from evolife.cancel import Cancel
 from evolife.errors import Failure, Status
 from evolife.geometry import Pose, along, heading, length, norm, wrap
-from evolife.mapping.legs import BODY, legs
+from evolife.mapping.legs import BODY, LegTracker, posts
 from evolife.ports import Base, Ending, Sensors
 from evolife.waypoints.goals import STOPS_SHORT, Goal
 from evolife.waypoints.routes import Route
@@ -64,6 +64,7 @@ class Trip:
         self.driven = 0.0
         self.barriers: list[Pose] = []
         self.person = False
+        self._tracker, self.legs = LegTracker(), np.zeros((0, 2))
         self.strayed = False  # Nav2 set off some other way than ours
         self._pauses: list[float] = []  # the odometer at each
 
@@ -89,6 +90,8 @@ class Trip:
         self.check()
         ending = self._base.wait(TICK)
         self.measure()
+        scan = self._sensors.scan()
+        self.legs = self._tracker.legs(posts(scan), scan.stamp)
         return ending
 
     def wait(self, seconds: float) -> None:
@@ -118,7 +121,7 @@ class Trip:
         forward = before.inverse().apply(self.pose.xy)[0]
         if abs(forward) < CREEPING:
             return False
-        ahead, aside = self.pose.inverse().apply(legs(self._sensors.scan())).T
+        ahead, aside = self.pose.inverse().apply(self.legs).T
         ahead = ahead * np.sign(forward)
         gaps = np.hypot(np.maximum(ahead - BRAKING, 0), aside)
         self.person = bool(((ahead > 0.05) & (gaps < self._radius + BODY)).any())
@@ -238,13 +241,13 @@ class MotionService:
                 continue  # Nav2 keeps to the old leg for up to a second, and may have ended that
             elif not arrived or trip.driven - began < 0.05:
                 setbacks += 1
-                if not (trip.strayed and self._nudge(goal, trip)):
+                if not ((trip.strayed or route.disputed) and self._nudge(goal, trip)):
                     self._learn_from_setback(goal, trip)
         return "blocked"
 
     def _give_way(self, trip: Trip, route: Route) -> Status:
         """Someone who is this near may be waiting for the robot to move."""
-        gaps = norm(legs(self._sensors.scan()) - trip.pose.xy)
+        gaps = norm(trip.legs - trip.pose.xy)
         person = bool(len(gaps)) or route.pause == "wait"
         if (gaps < CROWDING).any() and (room := self._waypoints.room_to_move(-BACK_OFF)):
             trip.drive(room)

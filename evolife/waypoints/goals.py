@@ -74,7 +74,7 @@ def _sides(
     in_view, spots = open_floor.copy(), window.centres(*np.nonzero(open_floor))
     in_view[in_view] = ~_crosses(solid.holding(dilate(solid.cells)), spots, viewpoint - spots)
     parts = regions(standing)
-    connected = parts == parts[window.index(viewpoint)] if len(line) else standing
+    connected = (parts == parts[window.index(viewpoint)]) & bool(len(line))
     offsets = window.centres(*np.indices(gaps.shape)) - goal.sight[-1]
     its_side = offsets @ (goal.sight[0] - goal.sight[-1]) > 0
 
@@ -91,9 +91,10 @@ def _sides(
         (unwalled & its_side & connected, STOPS_SHORT),
         (open_floor & unwalled & connected, STOPS_SHORT),
         (in_view & its_side, NEAR_ENOUGH),
+        (open_floor & unwalled & its_side, NEAR_ENOUGH),
+        (standing & (window.cells == FREE) & its_side & connected, 2 * NEAR_ENOUGH),
         (unwalled & its_side, STOPS_SHORT),
         (open_floor & unwalled, STOPS_SHORT),
-        (open_floor & unwalled & its_side, NEAR_ENOUGH),
     ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evolife.geometry import Array, norm
 from evolife.mapping.grid import FREE, OCCUPIED, Grid
-from evolife.mapping.legs import Post, posts
+from evolife.mapping.legs import LegTracker, Post, posts
 from evolife.mapping.scan import Scan
 
 # Metres.
@@ -22,6 +22,7 @@ class People:
     """From afar, anything like a pair of legs may be. From near, its shape tells."""
 
     def __init__(self) -> None:
+        self._tracker = LegTracker()
         self._fixtures: deque[Array] = deque(maxlen=KEPT_FIXTURES)
         self._recent: list[tuple[float, Array]] = []  # since one person may hide another
 
@@ -29,7 +30,7 @@ class People:
         """Frees the cells of whoever may be a person. Returns the legs that plainly are, and
         all that has just looked like legs."""
         found = [post for post in posts(scan) if not _ends_a_wall(post, scan, grid)]
-        legs = np.reshape([post.centre for post in found if post.is_leg], (-1, 2))
+        legs = self._tracker.legs(found, scan.stamp)
         for post in found:
             fixture = not post.is_leg and self._is_fixture(post, legs)
             self._recent = [one for one in self._recent if norm(one[1] - post.centre) > SAME_POST]

@@ -1,6 +1,7 @@
 """Routes to a goal across the working map, cut into legs for Nav2."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,10 +12,10 @@ from evolife.geometry import Array, Pose, densify, heading, length, mileage, nor
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.floor import DROP, FLOOR, FloorMap
 from evolife.mapping.grid import UNKNOWN, dilate
-from evolife.mapping.legs import BODY
 from evolife.mapping.paths import quickly
 from evolife.perception.frame import MAX_DEPTH
 from evolife.waypoints.footing import Footing
+from evolife.waypoints.giving_way import GIVES_WAY_WITHIN, PASSES_IN, GivingWay
 from evolife.waypoints.goals import NEAR_ENOUGH, Goal, arrival_cells
 from evolife.waypoints.lookout import DUE_WITHIN, Lookout, first_doubt
 from evolife.waypoints.working_map import Snapshot
@@ -31,11 +32,7 @@ SPACING = 0.05
 BRINK, BRINK_COST = 0.6, 4.0  # metres from a drop, and what its very edge costs extra
 DOUBT_COST = 4.0  # crossing a small patch then costs as much as going to look at it
 UNSEEN_PATCH = 0.6  # metres
-BERTH = 0.08  # metres between the robot and a person
 PART_OF_IT = 0.7  # metres from a barrier, within which a person may be what closes the way
-GIVES_WAY_WITHIN = 1.0  # metres
-PASSES_IN = 1.5  # seconds, by when someone who is walking has gone
-PERSON_COST, PERSON_COST_A_SECOND = 3.0, 0.15  # so the longer the wait, the longer the way round
 Pause = Literal["", "look", "wait"]
 
 
@@ -46,37 +43,35 @@ class Route:
     last_leg: bool
     barriers: list[Pose]  # what the points end in front of, if anything; x runs through it
     pause: Pause = ""  # why they end early: to look at the floor, or to wait for a person
+    disputed: bool = False  # SLAM's map, and so Nav2, has an obstacle on the leg that has gone
 
 
 class Router:
     """Keeps a path for as long as it holds, so that the robot does not dither between two."""
 
     def __init__(self, radius: float, floor: FloorMap) -> None:
-        self._berth, self._floor = radius + BODY + BERTH, floor
-        self.lookout = Lookout()
+        self._radius, self._floor = radius, floor
+        self.lookout, self.giving_way = Lookout(), GivingWay(radius)
         self._goal: Goal | None = None
         self._path = np.zeros((0, 2))
         self._costs = np.zeros(0)
         self._abandoned: Goal | None = None
-        self._held_up_at: float | None = None
 
     def abandon(self) -> None:
         """The robot is not where it thought, so the goal that it is driving to means nothing."""
         self._abandoned, self._goal = self._goal, None
 
-    def route(self, snapshot: Snapshot, footing: Footing, pose: Pose, goal: Goal) -> Route:
+    def route(
+        self, snapshot: Snapshot, footing: Footing, pose: Pose, goal: Goal, trail: Array
+    ) -> Route:
         abandoned, self._abandoned = self._abandoned, None
         if abandoned and goal.same_as(abandoned):
             raise Failure("unreachable", "The saved map no longer matches.")
-        if not snapshot.legs:
-            self._held_up_at = None
         now = self._cautious(snapshot, footing, pose)
         path = self._path_to(snapshot, now, pose, goal)
         path, facing, barriers = _up_to_any_barrier(now, path, goal)
         pause: Pause = ""
-        if any(
-            b.distance_to(spot) < PART_OF_IT for b in barriers for spot in snapshot.maybe_people
-        ):
+        if barriers and any(barriers[0].distance_to(p) < PART_OF_IT for p in snapshot.maybe_people):
             barriers, pause = [], "wait"
         doubt = first_doubt(footing, path)
         if doubt is not None and _near_enough(path, doubt, goal):
@@ -87,18 +82,28 @@ class Router:
             else:
                 self._give_up_looking(footing, path[doubt])
                 path, facing, barriers, pause = pose.xy[None], path[doubt], [], "look"
-        if self.held_up(snapshot, path[mileage(path) < GIVES_WAY_WITHIN]):
-            self._held_up_at = self._held_up_at or snapshot.stamp
+        lane = np.vstack([trail, path])
+        if (aside := self.giving_way.way_aside(now, footing, pose.xy, lane)) is not None:
+            path, facing, barriers, pause = aside, path[-1], [], "wait"
+
+        def is_direct(part: Array) -> bool:
+            straight = densify(part[[0, -1]], SPACING)
+            return _direct(now, part) and not self.giving_way.in_the_way(snapshot, straight)
+
+        route = _with_leg(is_direct, path, pose, facing, barriers, pause)
+        straight = densify(np.array([pose.xy, route.leg.xy]), SPACING)
+        if self.giving_way.must_wait(snapshot, path, straight):
             # Someone who stands on the very spot is not waited for.
             there = not goal.reach and not pause and length(path) < GIVES_WAY_WITHIN
-            waiting = not there or snapshot.stamp < self._held_up_at + PASSES_IN
+            waiting = not there or self.giving_way.waited < PASSES_IN
             return Route(np.array([pose.xy, pose.xy]), pose, True, [], "wait" if waiting else "")
-        return _with_leg(now, path, pose, facing, barriers, pause)
+        return replace(route, disputed=self._is_disputed(snapshot, path))
 
-    def held_up(self, snapshot: Snapshot, path: Array) -> bool:
-        """Whether a path leads too near to someone. It may always lead away."""
-        gaps = (norm(path - leg) for leg in snapshot.legs)
-        return any(gap.min() < min(self._berth, gap[0] - 0.02) for gap in gaps)
+    def _is_disputed(self, snapshot: Snapshot, path: Array) -> bool:
+        ahead = path[mileage(path) < GIVES_WAY_WITHIN]
+        span = snapshot.grid.span(ahead, self._radius + SPACING)
+        gone = snapshot.grid.part(span).centres(*np.nonzero(snapshot.cleared[span]))
+        return bool((norm(gone[:, None] - ahead) < self._radius + SPACING).any())
 
     def _cautious(self, snapshot: Snapshot, footing: Footing, pose: Pose) -> Costmap:
         """Keeps away from drops, from doubtful floor that is too near to see, and from people."""
@@ -107,10 +112,7 @@ class Router:
         near *= 1 + BRINK_COST * np.maximum(1 - footing.from_drop / BRINK, 0)
         unseen = dilate(footing.doubtful, 2) & (footing.grid.ranges_from(pose.xy) < footing.blind)
         near[unseen] *= DOUBT_COST
-        waited = 0.0 if self._held_up_at is None else snapshot.stamp - self._held_up_at
-        if waited > PASSES_IN:
-            gaps = np.min([footing.grid.ranges_from(leg) for leg in snapshot.legs], axis=0)
-            near[gaps < self._berth + SPACING] *= PERSON_COST + PERSON_COST_A_SECOND * waited
+        near *= self.giving_way.costs(footing)
         return Costmap(snapshot.grid, cost)
 
     def _give_up_looking(self, footing: Footing, spot: Array) -> None:
@@ -179,12 +181,17 @@ def _up_to_any_barrier(now: Costmap, path: Array, goal: Goal) -> tuple[Array, Ar
 
 
 def _with_leg(
-    now: Costmap, path: Array, pose: Pose, facing: Array, barriers: list[Pose], pause: Pause
+    is_direct: Callable[[Array], bool],
+    path: Array,
+    pose: Pose,
+    facing: Array,
+    barriers: list[Pose],
+    pause: Pause,
 ) -> Route:
     # Nav2 does not see what only depth saw, so the way to each leg's end must be straight.
     marks = mileage(path)
     end = int(np.searchsorted(marks, LONGEST_LEG, "right")) - 1
-    while marks[end] > SHORTEST_LEG and not _direct(now, path[: end + 1]):
+    while marks[end] > SHORTEST_LEG and not is_direct(path[: end + 1]):
         end -= 2
     while end < len(path) - 1 and norm(path[end] - path[0]) < NEAREST_END:
         end += 1

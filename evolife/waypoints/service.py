@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from evolife.config import RobotConfig
-from evolife.geometry import JUMP, Array, Pose
+from evolife.geometry import JUMP, Array, Pose, densify
 from evolife.mapping.grid import FREE, UNKNOWN, Grid
 from evolife.mapping.masks import union
 from evolife.perception.frame import MAX_DEPTH
@@ -19,7 +19,7 @@ from evolife.waypoints.goals import Goal
 from evolife.waypoints.routes import Route, Router
 from evolife.waypoints.working_map import Snapshot, WorkingMap
 
-TRAIL_POINTS = 2000
+TRAIL_POINTS, LANE_POINTS = 2000, 20
 REACHES = (10.0, 30.0, math.inf)  # metres, so that a decision costs no more on a larger floor
 
 
@@ -97,7 +97,9 @@ class WaypointsService:
 
     def route(self, goal: Goal) -> Route:
         snapshot, pose = self._now()
-        route = self._router.route(snapshot, self._map.footing(snapshot, pose.xy), pose, goal)
+        trail = densify(np.array([*self._trail, pose.xy, pose.xy][-LANE_POINTS:]), 0.1)
+        footing = self._map.footing(snapshot, pose.xy)
+        route = self._router.route(snapshot, footing, pose, goal, trail)
         self._route = route.points
         return route
 
@@ -107,7 +109,8 @@ class WaypointsService:
         points = pose.apply(np.outer(steps, [1, 0]))
         clear = np.isfinite(snapshot.costmap.at(points)) & (snapshot.grid.at(points) == FREE)
         clear &= ~self._map.footing(snapshot, pose.xy).is_doubtful(points)
-        clear &= [not self._router.held_up(snapshot, points[[0, n]]) for n in range(len(points))]
+        in_the_way = self._router.giving_way.in_the_way
+        clear &= [not in_the_way(snapshot, points[[0, n]]) for n in range(len(points))]
         return float(steps[max(clear.cumprod().sum() - 1, 0)])
 
     def mark_obstacle(self, at: Pose) -> None:

@@ -12,7 +12,7 @@ from evolife.mapping.costmap import Costmap
 from evolife.mapping.floor import FloorMap, votes_of
 from evolife.mapping.grid import FREE, OCCUPIED, SHUT, UNKNOWN, Grid, dilate, distance_from
 from evolife.mapping.scan import Scan
-from evolife.perception.coverage import HEIGHT_STEP
+from evolife.perception.coverage import HEIGHT_STEP, OVERHANG
 from evolife.perception.frame import MAX_DEPTH
 from evolife.perception.service import Keyframe
 from evolife.waypoints import obstacles
@@ -28,7 +28,7 @@ NEVER = -1.0
 # A rocking lidar strikes the floor, but no nearer than this. Metres.
 STRIKES_BEYOND, OTHER_VIEWPOINT = 1.3, 0.35
 EDGE = 0.12
-BUMP_HEIGHT = 0.06
+BUMP_HEIGHT, KNEE = 0.06, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,7 @@ class Snapshot:
     looked: Array
     looked_closely_at: Array
     floor: Array  # above 0 where floor has been seen, and below 0 for a drop
+    cleared: Array  # what SLAM's map still holds, though it has gone or is a person
     legs: list[Array]  # of the people who are near. The grid and the costs leave people out
     maybe_people: list[Array]  # where something like a person has just been seen
     stamp: float  # of the scan
@@ -149,9 +150,13 @@ class WorkingMap:
         layout, depth, was_open = whole.part(span), self._depth[span], self._was_open[span]
         reach = math.inf if layout.cells.shape == whole.cells.shape else reach
         grid = layout.holding(today.onto(layout))
+        mapped = grid.cells == OCCUPIED
         # A map is slow to show a door that has just moved, or never does.
         self._confirmed(scan, today).draw(grid)
         legs, maybe_people = self._people.take_out(grid, scan)
+        cleared = mapped & (grid.cells == FREE)
+        for leg in legs:
+            self._forget_body(whole, leg)
         depth[layout.span(robot, self._radius / 2)] = 0  # or a wrong mark would trap it
         floor = self._floor_votes(layout, robot)
         solid, drops = self._solid(grid, depth, self._overhangs[span]), dilate(floor < 0)
@@ -160,8 +165,9 @@ class WorkingMap:
         nearby = grid.span(robot, MAX_DEPTH)
         was_open[nearby][self._roomy(grid.cells[nearby])] = 1
         barred = self._bar(grid, was_open)
+        unseen = grid.cells == UNKNOWN
         if self._remembered is not None:
-            np.copyto(grid.cells, self._remembered.onto(layout), where=grid.cells == UNKNOWN)
+            np.copyto(grid.cells, self._remembered.onto(layout), where=unseen)
         self._glaze(grid, scan, barred)
         underfoot = grid.cells[grid.span(robot, self._radius / 2)]
         underfoot[:] = FREE
@@ -170,10 +176,12 @@ class WorkingMap:
             grid.cells[zones] = OCCUPIED
             forbidden = forbidden | dilate(zones, math.ceil(self._radius / layout.resolution) + 1)
         costmap, clearance = Costmap.inflate(grid, self._radius, robot)
-        openable = was_open.view(bool) & ~forbidden
+        # A saved map's walls are smeared, so a gap between them may be wider than it looks.
+        narrowed = unseen & (grid.cells == FREE) & (clearance > self._radius / 2)
+        openable = (was_open.view(bool) | narrowed) & ~forbidden
         walls = self._walls[span].view(bool) & dilate(grid.cells != FREE, 2)  # and not people
         looked = self._looked[span].view(bool)
-        layers = (openable, barred, walls, looked, self._looked_closely_at[span], floor)
+        layers = (openable, barred, walls, looked, self._looked_closely_at[span], floor, cleared)
         return Snapshot(grid, costmap, clearance, *layers, legs, maybe_people, scan.stamp, reach)
 
     def footing(self, snapshot: Snapshot, robot: Array) -> Footing:
@@ -200,6 +208,11 @@ class WorkingMap:
             span = grid.span(bump, grid.resolution)
             solid[span] |= votes[span] >= obstacles.SOLID
         return solid | ((votes > 0) & (grid.cells == UNKNOWN))
+
+    def _forget_body(self, layout: Grid, leg: Array) -> None:
+        span = layout.span(leg, OVERHANG)
+        over_it = layout.part(span).ranges_from(leg) < OVERHANG
+        self._depth[span][over_it & (self._heights[span] * HEIGHT_STEP > KNEE)] = 0
 
     def _floor_votes(self, layout: Grid, robot: Array) -> Array:
         self.floor.stand_on(robot, self._radius)

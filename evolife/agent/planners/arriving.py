@@ -10,7 +10,7 @@ DOOR_REQUESTS = 2
 SEEN_WITHIN, REMEMBERED_WITHIN = 0.98, 0.88
 APPROACHES = 4
 STRIDE = 0.25  # metres
-Arrival = Literal["there", "blocked", "out_of_reach", "gone"]
+Arrival = Literal["there", "blocked", "out_of_reach", "gone", "unchecked"]
 
 
 def drive(robot: Knowledge, spoken: str, tool: str, **target: str) -> Steps[Arrival]:
@@ -37,10 +37,13 @@ def reach(robot: Knowledge, spoken: str, thing: Thing) -> Steps[Arrival]:
     def verify(reason: str) -> Steps[None]:
         yield from robot.do("verify_object", reason, object=name)
 
-    if thing.confidence < BELIEVED:
+    if thing.confidence < BELIEVED and thing.id not in robot.unchecked:
         yield from verify("One glimpse is not worth a drive.")
         if robot.verdict in ("gone", "mistaken", "unconfirmed") or not latest().confidence:
             return "gone"
+        if robot.verdict != "present" and latest().confidence < BELIEVED:
+            robot.unchecked.add(thing.id)
+            return "unchecked"
     if (arrival := (yield from drive(robot, spoken, "navigate_object", object=name))) != "there":
         return arrival
     if robot.verdict is None:  # a remembered one is checked on arrival

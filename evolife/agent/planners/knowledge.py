@@ -31,6 +31,7 @@ class Knowledge:
         self.places: dict[int, Place] = {}
         self.things: dict[int, Thing] = {}
         self.gone: set[int] = set()
+        self.unchecked: set[int] = set()  # glimpses that could not be checked from afar
         self._learn(first_look)
 
     def do(self, tool: str, reason: str, **arguments: Any) -> Steps[Result]:

@@ -145,6 +145,9 @@ class Search:
     def _known_things(self) -> list[Thing]:
         """If the request may mean one of several, only the one that a person pointed at."""
         inquiry, exact = self._inquiry, self._targets.things(same_name)
+        if inquiry.open or inquiry.hint:  # to ask is cheaper than to drive to a glimpse
+            unchecked = self._robot.unchecked
+            exact = [t for t in exact if t.confidence >= BELIEVED or t.id not in unchecked]
         if exact and not (self._goal.particular and (inquiry.open or inquiry.was_directed)):
             return exact
         spent = inquiry.hint and not exploring.along_hint(self._candidates(), inquiry.hint)

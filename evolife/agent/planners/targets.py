@@ -91,6 +91,8 @@ class Targets:
         return len(tries) < MOST_TRIES and self._robot.driven > tries[-1] + TRY_AGAIN_AFTER
 
     def _tried(self, name: str, arrival: Arrival) -> Arrival:
+        if arrival == "unchecked":
+            return arrival
         again = arrival in ("out_of_reach", "blocked")
         self._tries.setdefault(name, []).append(self._robot.driven if again else math.inf)
         self.trouble = TROUBLES.get(arrival, "I could not find {}.").format(self.goal.spoken)

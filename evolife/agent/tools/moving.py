@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Annotated, Literal
 
@@ -30,6 +31,7 @@ FURTHEST_PIXEL = 15.0
 SHIFTED = 0.3
 MOST_APPROACHES = 3
 DETOUR = 2.0
+AIMS_AGAIN_AT = 1.8  # metres
 ATTEMPTS_TO_PASS = 9  # each waits for a while, so that they take over a minute
 STANDING = "Someone has stood in the way to {} for over a minute. Try again later."
 SETBACKS = {
@@ -111,10 +113,15 @@ def navigate_object(work: Workspace, object: ObjectId) -> Result:
     memory, before = work.services.memory, work.pose
     thing = memory.thing(number(object))
     name = f"{object} {quoted(thing.label)}"
-    goal = Goal.beside(thing.body)
-    move = _drive(work, goal, "navigate_object", thing.label)
-    with suppress(Failure):  # a view on the way may have shown it to be part of another
-        thing = memory.thing(thing.id)
+
+    def beside_it() -> Goal:
+        nonlocal thing
+        with suppress(Failure):  # a view on the way may have shown it to be part of another
+            thing = memory.thing(thing.id)
+        return Goal.beside(thing.body)
+
+    move = _drive(work, beside_it, "navigate_object", thing.label)
+    beside_it()
     text = _account(move, before, name, thing.body.distance_from(work.pose))
     if move.status == "ok" and (thing.seen_at < work.began or not thing.certainty):
         return check_on(work, thing, f"{text} ")
@@ -149,7 +156,7 @@ def _drive_to_saved(
     pose, driven = locate(), 0.0
     for _ in range(MOST_APPROACHES):
         aim = pose.xy
-        move = _drive(work, Goal(aim[None]), f"navigate_{kind}", subject)
+        move = _drive(work, partial(Goal, aim[None]), f"navigate_{kind}", subject)
         pose, driven = locate(), driven + move.driven
         if pose.distance_to(aim) < SHIFTED:
             return replace(move, driven=driven), pose
@@ -159,7 +166,7 @@ def _drive_to_saved(
 def _drive_to_point(work: Workspace, point: Array, expected: float, name: str) -> Result:
     """A spot to explore from is not worth a long way round, as when it lies behind glass."""
     before, worth = work.pose, 1.5 * expected + DETOUR
-    move = _drive(work, Goal(point[None]), "exploring", work.sought, worth)
+    move = _drive(work, partial(Goal, point[None]), "exploring", work.sought, worth)
     if move.status == "out_of_distance" and work.driven < work.config.budget.metres:
         text = f"You drove {move.driven:.1f} m and stopped: {name} is a long way round."
         return replace(work.observe(f"{text} {turned(before, move.pose)}"), status="unreachable")
@@ -167,14 +174,15 @@ def _drive_to_point(work: Workspace, point: Array, expected: float, name: str) -
     return replace(work.observe(text), status=move.status)
 
 
-def _drive(work: Workspace, goal: Goal, action: str, subject: str, most: float = math.inf) -> Move:
+def _drive(
+    work: Workspace, aim: Callable[[], Goal], action: str, subject: str, most: float = math.inf
+) -> Move:
     memory, began = work.services.memory, work.driven
     until = min(work.config.budget.metres, began + most)
     for attempt in range(ATTEMPTS_TO_PASS):
         if attempt % 3 == 1:
             ask_to_pass(work)
-        move = work.moved(work.services.motion.go_to(goal, until - work.driven, work.cancel))
-        work.cancel.check()
+        move = _approach(work, aim, until)
         if not move.person:
             break
     move = replace(move, driven=work.driven - began)
@@ -182,6 +190,18 @@ def _drive(work: Workspace, goal: Goal, action: str, subject: str, most: float =
     for barrier in move.barriers:
         memory.record(Event("blocked", subject, action, "", barrier))
     return move
+
+
+def _approach(work: Workspace, aim: Callable[[], Goal], until: float) -> Move:
+    """Aims again at a far object when near it: from afar, two degrees are a hand's breadth."""
+    while True:
+        goal, left = aim(), until - work.driven
+        gap = goal.gap_from(work.pose.xy)
+        stretch = min(gap - AIMS_AGAIN_AT, left) if goal.reach and gap > 2 * AIMS_AGAIN_AT else left
+        move = work.moved(work.services.motion.go_to(goal, stretch, work.cancel))
+        work.cancel.check()
+        if move.status != "out_of_distance" or stretch == left:
+            return move
 
 
 def _account(move: Move, before: Pose, name: str, gap: float) -> str:
