@@ -12,12 +12,13 @@ REACH = 6.0
 STANDS_OUT = 0.07
 THINNEST, THICKEST, BOTH_LEGS = 0.07, 0.2, 0.4  # a chair's are thinner, and from afar two are one
 LEG_RADIUS = 0.06
-BULGE = 0.015  # by which a leg's middle is nearer than its edges. A jamb and a glint are flat
+BULGE = 0.012  # by which a leg's middle is nearer than its edges. A jamb and a glint are flat
+GRAZING = (0.05, 0.16)  # between neighbouring returns
 NOTCH = 0.025
 PLAIN_WITHIN = 1.3  # from further off, too few beams meet a leg to show its shape
 BODY = 0.26  # how far a body and its feet reach beyond the middle of a leg
 SAME_LEG = 0.2
-REMEMBERED_FOR = 3.0  # seconds
+REMEMBERED_FOR, LEAST_SCANS = 3.0, 3  # seconds, and the scans in them that showed it plainly
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +49,19 @@ def posts(scan: Scan) -> list[Post]:
             middle = beams[run].mean(axis=0)
             plain = nearest < PLAIN_WITHIN
             centre = scan.origin + middle * (nearest + LEG_RADIUS) / norm(middle)
-            found.append(Post(centre, plain, plain and _is_leg(ranges[run], width)))
+            # A wall that is seen nearly edge on goes on behind its jamb, in long steps.
+            behind = np.take(steps, [[before, before - 1], [last, last + 1]], mode="wrap")
+            behind[0] *= -1
+            jamb = ((behind[:, 0] < GRAZING[1]) & (behind[:, 1] > GRAZING[0])).any()
+            found.append(Post(centre, plain, plain and not jamb and _is_leg(ranges[run], width)))
     return found
 
 
 def _is_leg(ranges: Array, width: float) -> bool:
     """Round, or notched as legs are that stand together. Furniture of this width is convex."""
     if width <= THICKEST:
-        return bool(min(ranges[0], ranges[-1]) - ranges[len(ranges) // 2] > BULGE)
+        middle = ranges[len(ranges) // 3 : len(ranges) - len(ranges) // 3].mean()
+        return bool(min(ranges[0], ranges[-1]) - middle > BULGE)
     smooth = np.convolve(ranges, np.ones(3) / 3, "valid")
     nearest_before = np.minimum.accumulate(smooth)
     nearest_after = np.minimum.accumulate(smooth[::-1])[::-1]
@@ -73,5 +79,8 @@ class LegTracker:
         self._seen = [one for one in self._seen if abs(stamp - one[0]) < REMEMBERED_FOR]
         self._seen += [(stamp, post.centre) for post in found if post.is_leg]
         known = np.reshape([centre for _, centre in self._seen], (-1, 2))
-        near = (post.centre for post in found if post.plain)
-        return np.reshape([one for one in near if (norm(known - one) < SAME_LEG).any()], (-1, 2))
+
+        def was_a_leg(post: Post) -> bool:
+            return post.plain and (norm(known - post.centre) < SAME_LEG).sum() >= LEAST_SCANS
+
+        return np.reshape([p.centre for p in found if p.is_leg or was_a_leg(p)], (-1, 2))

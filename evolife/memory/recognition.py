@@ -18,6 +18,7 @@ SCANS_KEPT = 24
 SEARCH_EVERY = (1.0, 8.0)  # metres: often just after waking, and seldom in a building that is new
 CLEARLY_BETTER = 0.02
 SUSPECT_CONFLICT, DOUBTFUL_CONFLICT = 0.1, 0.3
+STILL_FITS = 0.55  # the share of a scan that lies on walls
 LOST_AFTER = 3.0  # metres driven while the scans contradict the saved map
 PROBATION = 60.0  # metres after a find, within which losing it means that it was wrong
 UPROOTED = 0.25  # the share of two scans in a row that contradict each other
@@ -147,7 +148,9 @@ class Recognition:
     def _refit(self, match: Match, scan: Scan, last: Scan, jump: Pose) -> None:
         fit = self._best_fit(match, Evidence([scan]), jump)
         self.doubtful = fit.conflict > DOUBTFUL_CONFLICT
-        carried = fit.conflict > SUSPECT_CONFLICT and _contradict(last, scan)
+        # A lidar that rocks over a sill strikes the floor, but most of its walls still fit.
+        misfit = fit.conflict > SUSPECT_CONFLICT and fit.agreement < STILL_FITS
+        carried = misfit and _contradict(last, scan)
         if carried or (self.doubtful and self._driven - self._trusted_at > LOST_AFTER):
             self._restart(disproved=not carried)
         elif not self.doubtful:

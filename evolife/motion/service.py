@@ -9,7 +9,7 @@ import numpy as np
 
 from evolife.cancel import Cancel
 from evolife.errors import Failure, Status
-from evolife.geometry import Pose, along, heading, length, norm, wrap
+from evolife.geometry import Pose, along, heading, length, wrap
 from evolife.mapping.legs import BODY, LegTracker, posts
 from evolife.ports import Base, Ending, Sensors
 from evolife.waypoints.goals import STOPS_SHORT, Goal
@@ -26,7 +26,6 @@ STALL_PATIENCE = 5.0  # seconds, which is before Nav2 would back up over floor t
 PERSON_PAUSE = 0.5  # seconds
 BRAKING = 0.25  # metres
 MOST_PAUSES = 16  # at one spot
-CROWDING, BACK_OFF = 0.75, 0.25  # metres
 FACING = math.radians(8)
 CREEPING = 0.005  # metres a tick
 NUDGE = 0.6  # metres
@@ -212,9 +211,13 @@ class MotionService:
             route, began = self._waypoints.route(goal), trip.driven
             gap = trip.pose.distance_to(route.leg.xy)
             if trip.paused_too_long:
-                return self._give_way(trip, route)
+                trip.person = bool(len(trip.legs)) or route.pause == "wait"
+                return "blocked"
             if route.pause and route.last_leg and gap <= AT_GOAL:
                 self._pause(route, trip)
+                driving = False
+                continue
+            if route.disputed and gap > NUDGE and self._nudge(goal, trip):
                 driving = False
                 continue
             ending = trip.follow(route.leg, route.last_leg)
@@ -243,15 +246,6 @@ class MotionService:
                 setbacks += 1
                 if not ((trip.strayed or route.disputed) and self._nudge(goal, trip)):
                     self._learn_from_setback(goal, trip)
-        return "blocked"
-
-    def _give_way(self, trip: Trip, route: Route) -> Status:
-        """Someone who is this near may be waiting for the robot to move."""
-        gaps = norm(trip.legs - trip.pose.xy)
-        person = bool(len(gaps)) or route.pause == "wait"
-        if (gaps < CROWDING).any() and (room := self._waypoints.room_to_move(-BACK_OFF)):
-            trip.drive(room)
-        trip.person = person
         return "blocked"
 
     def _pause(self, route: Route, trip: Trip) -> None:

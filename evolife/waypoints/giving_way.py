@@ -16,6 +16,7 @@ from evolife.waypoints.working_map import Snapshot
 # Metres.
 BERTH = 0.08  # between the robot and a person
 GIVES_WAY_WITHIN = 1.0
+STEADY, STANCE = 0.12, 0.3  # how far a leg seems to move while its owner stands, and the other lies
 ROOM_TO_PASS = 0.35  # beyond the berth, since people keep further from a robot than it does
 # Seconds.
 PASSES_IN = 1.5  # by when someone who is walking has gone
@@ -23,7 +24,7 @@ RECENT = 6.0
 PATIENCE = 35.0  # before the robot pulls aside, by when it has asked to pass
 PULLS_ASIDE_FOR = 6.0
 FADES = 0.3  # of a second of waiting, for each second in which the way is free
-PERSON_COST, PERSON_COST_A_SECOND = 2.0, 0.05  # so the longer the wait, the longer the way round
+PERSON_COST, PERSON_COST_A_SECOND = 2.5, 0.05  # so the longer the wait, the longer the way round
 
 
 class GivingWay:
@@ -38,9 +39,9 @@ class GivingWay:
         self._aside_for = 0.0  # seconds at the lay-by
         self._pulled_aside_at = 0.0  # what had been waited by then
 
-    def in_the_way(self, snapshot: Snapshot, path: Array) -> list[Array]:
-        """The legs that a path leads too near to. It may always lead away."""
-        gaps = ((leg, norm(path - leg)) for leg in snapshot.legs)
+    def in_the_way(self, legs: list[Array], path: Array) -> list[Array]:
+        """Those of the `legs` that a path leads too near to. It may always lead away."""
+        gaps = ((leg, norm(path - leg)) for leg in legs)
         return [leg for leg, gap in gaps if gap.min() < min(self._berth, gap[0] - 0.02)]
 
     def must_wait(self, snapshot: Snapshot, path: Array, straight: Array) -> bool:
@@ -48,7 +49,7 @@ class GivingWay:
         passed = min(abs(snapshot.stamp - self._stamp), PASSES_IN)
         self._stamp = snapshot.stamp
         ahead = (line[mileage(line) < GIVES_WAY_WITHIN] for line in (path, straight))
-        legs = [leg for line in ahead for leg in self.in_the_way(snapshot, line)]
+        legs = [leg for line in ahead for leg in self.in_the_way(snapshot.legs, line)]
         if legs:
             self._holders.append((snapshot.stamp, np.array(legs)))
         while self._holders and abs(snapshot.stamp - self._holders[0][0]) > RECENT:
@@ -59,14 +60,15 @@ class GivingWay:
             self.waited = self._pulled_aside_at = 0.0
         return bool(legs)
 
-    def costs(self, footing: Footing) -> Array | float:
-        """What to multiply the costs of `footing`'s cells by."""
-        if self.waited < PASSES_IN or not self._holders:
+    def costs(self, snapshot: Snapshot, footing: Footing) -> Array | float:
+        """Factors for `footing`'s cells, around whoever has stood in the way and still does."""
+        earlier = [legs for at, legs in self._holders if snapshot.stamp - at > PASSES_IN]
+        standing = [leg for leg in snapshot.legs if _mostly_among(leg, earlier)]
+        if not standing:
             return 1.0
-        legs = np.vstack([legs for _, legs in self._holders])
-        gaps = np.min([footing.grid.ranges_from(leg) for leg in legs], axis=0)
+        gaps = np.min([footing.grid.ranges_from(leg) for leg in standing], axis=0)
         dear = PERSON_COST + PERSON_COST_A_SECOND * self.waited
-        return np.where(gaps < self._berth + footing.grid.resolution, dear, 1.0)
+        return np.where(gaps < self._berth + STEADY, dear, 1.0)
 
     def way_aside(
         self, costmap: Costmap, footing: Footing, robot: Array, lane: Array
@@ -100,3 +102,8 @@ class GivingWay:
         lane = np.vstack([lane, *(legs for _, legs in self._holders)])
         aside = KDTree(lane).query(spots)[0] > self._berth + ROOM_TO_PASS + STOPS_SHORT
         return spots[aside][search.totals[usable][aside].argmin()] if aside.any() else None
+
+
+def _mostly_among(leg: Array, earlier: list[Array]) -> bool:
+    stayed = [norm(legs - leg).min() < STANCE for legs in earlier]
+    return len(stayed) > 1 and sum(stayed) > 0.7 * len(stayed)

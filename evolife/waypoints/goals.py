@@ -68,13 +68,16 @@ def _sides(
     within = standing & (gaps <= goal.reach + NEAR_ENOUGH)
     open_floor = within & (window.cells == FREE)
     line = densify(goal.sight, window.resolution)
-    line = line[window.holding(standing & (window.cells == FREE)).at(line, False)]
-    viewpoint = line[-1] if len(line) else goal.sight[0]
+    known = standing & (window.cells == FREE)
+    line = line[window.holding(known).at(line, False)]
+    viewpoint = line[-1] if len(line) else _nearest(window.holding(known), goal.sight[0])
     solid = window.holding(window.cells == OCCUPIED)
     in_view, spots = open_floor.copy(), window.centres(*np.nonzero(open_floor))
     in_view[in_view] = ~_crosses(solid.holding(dilate(solid.cells)), spots, viewpoint - spots)
     parts = regions(standing)
-    connected = (parts == parts[window.index(viewpoint)]) & bool(len(line))
+    connected = (parts == parts[window.index(viewpoint)]) & window.holding(known).at(
+        viewpoint, False
+    )
     offsets = window.centres(*np.indices(gaps.shape)) - goal.sight[-1]
     its_side = offsets @ (goal.sight[0] - goal.sight[-1]) > 0
 
@@ -92,10 +95,16 @@ def _sides(
         (open_floor & unwalled & connected, STOPS_SHORT),
         (in_view & its_side, NEAR_ENOUGH),
         (open_floor & unwalled & its_side, NEAR_ENOUGH),
-        (standing & (window.cells == FREE) & its_side & connected, 2 * NEAR_ENOUGH),
+        (known & its_side & connected, 2 * NEAR_ENOUGH),
         (unwalled & its_side, STOPS_SHORT),
         (open_floor & unwalled, STOPS_SHORT),
     ]
+
+
+def _nearest(floor: Grid, point: Array) -> Array:
+    """With the pose a little off, where an object was seen from may seem to lie in furniture."""
+    spots = floor.centres(*np.nonzero(floor.cells & (floor.ranges_from(point) < NEAR_ENOUGH)))
+    return spots[norm(spots - point).argmin()] if len(spots) else point
 
 
 def _screened(

@@ -12,10 +12,11 @@ from evolife.geometry import Array, Pose, densify, heading, length, mileage, nor
 from evolife.mapping.costmap import Costmap
 from evolife.mapping.floor import DROP, FLOOR, FloorMap
 from evolife.mapping.grid import UNKNOWN, dilate
+from evolife.mapping.legs import BODY
 from evolife.mapping.paths import quickly
 from evolife.perception.frame import MAX_DEPTH
 from evolife.waypoints.footing import Footing
-from evolife.waypoints.giving_way import GIVES_WAY_WITHIN, PASSES_IN, GivingWay
+from evolife.waypoints.giving_way import PASSES_IN, GivingWay
 from evolife.waypoints.goals import NEAR_ENOUGH, Goal, arrival_cells
 from evolife.waypoints.lookout import DUE_WITHIN, Lookout, first_doubt
 from evolife.waypoints.working_map import Snapshot
@@ -87,23 +88,27 @@ class Router:
             path, facing, barriers, pause = aside, path[-1], [], "wait"
 
         def is_direct(part: Array) -> bool:
-            straight = densify(part[[0, -1]], SPACING)
-            return _direct(now, part) and not self.giving_way.in_the_way(snapshot, straight)
+            # Nav2 would set off on some long way round a person, so a leg ends short of one.
+            straight, people = densify(part[[0, -1]], SPACING), snapshot.maybe_people
+            return _direct(now, part) and not self.giving_way.in_the_way(people, straight)
 
         route = _with_leg(is_direct, path, pose, facing, barriers, pause)
         straight = densify(np.array([pose.xy, route.leg.xy]), SPACING)
         if self.giving_way.must_wait(snapshot, path, straight):
             # Someone who stands on the very spot is not waited for.
-            there = not goal.reach and not pause and length(path) < GIVES_WAY_WITHIN
+            beyond = pose.distance_to(path[-1]) - min(map(pose.distance_to, snapshot.legs))
+            there = (
+                not goal.reach and not pause and beyond < BODY / 2 and length(path) < LONGEST_LEG
+            )
             waiting = not there or self.giving_way.waited < PASSES_IN
             return Route(np.array([pose.xy, pose.xy]), pose, True, [], "wait" if waiting else "")
         return replace(route, disputed=self._is_disputed(snapshot, path))
 
     def _is_disputed(self, snapshot: Snapshot, path: Array) -> bool:
-        ahead = path[mileage(path) < GIVES_WAY_WITHIN]
-        span = snapshot.grid.span(ahead, self._radius + SPACING)
+        ahead = path[mileage(path) < SHORTEST_LEG]
+        span = snapshot.grid.span(ahead, self._radius)
         gone = snapshot.grid.part(span).centres(*np.nonzero(snapshot.cleared[span]))
-        return bool((norm(gone[:, None] - ahead) < self._radius + SPACING).any())
+        return bool((norm(gone[:, None] - ahead) < self._radius).any())
 
     def _cautious(self, snapshot: Snapshot, footing: Footing, pose: Pose) -> Costmap:
         """Keeps away from drops, from doubtful floor that is too near to see, and from people."""
@@ -112,7 +117,7 @@ class Router:
         near *= 1 + BRINK_COST * np.maximum(1 - footing.from_drop / BRINK, 0)
         unseen = dilate(footing.doubtful, 2) & (footing.grid.ranges_from(pose.xy) < footing.blind)
         near[unseen] *= DOUBT_COST
-        near *= self.giving_way.costs(footing)
+        near *= self.giving_way.costs(snapshot, footing)
         return Costmap(snapshot.grid, cost)
 
     def _give_up_looking(self, footing: Footing, spot: Array) -> None:

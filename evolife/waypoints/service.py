@@ -110,7 +110,7 @@ class WaypointsService:
         clear = np.isfinite(snapshot.costmap.at(points)) & (snapshot.grid.at(points) == FREE)
         clear &= ~self._map.footing(snapshot, pose.xy).is_doubtful(points)
         in_the_way = self._router.giving_way.in_the_way
-        clear &= [not in_the_way(snapshot, points[[0, n]]) for n in range(len(points))]
+        clear &= [not in_the_way(snapshot.legs, points[[0, n]]) for n in range(len(points))]
         return float(steps[max(clear.cumprod().sum() - 1, 0)])
 
     def mark_obstacle(self, at: Pose) -> None:

@@ -161,7 +161,9 @@ class WorkingMap:
         floor = self._floor_votes(layout, robot)
         solid, drops = self._solid(grid, depth, self._overhangs[span]), dilate(floor < 0)
         grid.cells[solid | drops] = OCCUPIED
-        forbidden = (solid & (self._overhangs[span] == UNKNOWN)) | drops
+        # What stands tall on floor that has been seen may be a person, and is worth another look.
+        may_go = (floor > 0) & (self._heights[span] > KNEE / HEIGHT_STEP)
+        forbidden = (solid & ~may_go & (self._overhangs[span] == UNKNOWN)) | drops
         nearby = grid.span(robot, MAX_DEPTH)
         was_open[nearby][self._roomy(grid.cells[nearby])] = 1
         barred = self._bar(grid, was_open)
@@ -210,8 +212,9 @@ class WorkingMap:
         return solid | ((votes > 0) & (grid.cells == UNKNOWN))
 
     def _forget_body(self, layout: Grid, leg: Array) -> None:
-        span = layout.span(leg, OVERHANG)
-        over_it = layout.part(span).ranges_from(leg) < OVERHANG
+        span = layout.span(leg, OVERHANG + EDGE)
+        reach = OVERHANG + EDGE * (self._overhangs[span] != UNKNOWN)
+        over_it = layout.part(span).ranges_from(leg) < reach
         self._depth[span][over_it & (self._heights[span] * HEIGHT_STEP > KNEE)] = 0
 
     def _floor_votes(self, layout: Grid, robot: Array) -> Array:

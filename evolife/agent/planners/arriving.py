@@ -16,6 +16,10 @@ Arrival = Literal["there", "blocked", "out_of_reach", "gone", "unchecked"]
 def drive(robot: Knowledge, spoken: str, tool: str, **target: str) -> Steps[Arrival]:
     """Asks for the way to be cleared if it must."""
     result = yield from robot.do(tool, f"I know where {spoken} is.", **target)
+    if result.status == "blocked" and not robot.can_ask:
+        result = yield from robot.do(
+            tool, "It may have cleared, or there is a way round.", **target
+        )
     for _ in range(DOOR_REQUESTS if robot.can_ask else 0):
         if result.status != "blocked":
             break
