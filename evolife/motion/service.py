@@ -9,7 +9,7 @@ import numpy as np
 
 from evolife.cancel import Cancel
 from evolife.errors import Failure, Status
-from evolife.geometry import Pose, along, heading, length, wrap
+from evolife.geometry import Array, Pose, along, heading, length, wrap
 from evolife.mapping.legs import BODY, LegTracker, posts
 from evolife.ports import Base, Ending, Sensors
 from evolife.waypoints.goals import STOPS_SHORT, Goal
@@ -26,7 +26,7 @@ STALL_PATIENCE = 5.0  # seconds, which is before Nav2 would back up over floor t
 PERSON_PAUSE = 0.5  # seconds
 BRAKING = 0.25  # metres
 MOST_PAUSES = 16  # at one spot
-FACING = math.radians(8)
+FACING, STRAIGHT = math.radians(8), math.radians(4)
 CREEPING = 0.005  # metres a tick
 NUDGE = 0.6  # metres
 MOST_SETBACKS = 5
@@ -217,7 +217,13 @@ class MotionService:
                 self._pause(route, trip)
                 driving = False
                 continue
-            if route.disputed and gap > NUDGE and self._nudge(goal, trip):
+            if route.brink and (gap > STOPS_SHORT or not route.last_leg):
+                driving = False
+                if not self._straight_to(route.leg.xy, trip):
+                    trip.pause()
+                    self._glance()
+                continue
+            if route.disputed and gap > NUDGE and self._nudge(route, trip):
                 driving = False
                 continue
             ending = trip.follow(route.leg, route.last_leg)
@@ -244,7 +250,10 @@ class MotionService:
                 continue  # Nav2 keeps to the old leg for up to a second, and may have ended that
             elif not arrived or trip.driven - began < 0.05:
                 setbacks += 1
-                if not ((trip.strayed or route.disputed) and self._nudge(goal, trip)):
+                if not (
+                    (trip.strayed or route.disputed)
+                    and self._nudge(self._waypoints.route(goal), trip)
+                ):
                     self._learn_from_setback(goal, trip)
         return "blocked"
 
@@ -259,18 +268,21 @@ class MotionService:
 
     def _creep(self, spot: Pose, trip: Trip) -> None:
         """Closes the gap that Nav2 leaves, where the object is only just within reach."""
-        if trip.spin(trip.pose.bearing_to(spot.xy)) == "ok":
-            room = self._waypoints.room_to_move(trip.pose.distance_to(spot.xy))
-            if room > 0:
-                trip.drive(room)
+        self._straight_to(spot.xy, trip)
         trip.spin(wrap(spot.yaw - trip.pose.yaw))
 
-    def _nudge(self, goal: Goal, trip: Trip) -> bool:
+    def _nudge(self, route: Route, trip: Trip) -> bool:
         """Drives straight along the route for a bit, where only Nav2's map bars the way."""
+        return self._straight_to(along(route.points, NUDGE), trip)
+
+    def _straight_to(self, spot: Array, trip: Trip) -> bool:
+        """As far as there is room. False if there is none, or if something stopped it."""
         self._base.stop()
-        points = self._waypoints.route(goal).points
-        trip.face(heading(along(points, NUDGE) - trip.pose.xy))
-        room = self._waypoints.room_to_move(min(NUDGE, length(points)))
+        # SLAM may shift the map under the robot as it turns, so a second turn trims the first.
+        for _ in range(2):
+            if abs(bearing := trip.pose.bearing_to(spot)) > STRAIGHT:
+                trip.spin(bearing)
+        room = self._waypoints.room_to_move(trip.pose.distance_to(spot))
         return room > 0 and trip.drive(room) == "ok"
 
     def _learn_from_setback(self, goal: Goal, trip: Trip) -> None:

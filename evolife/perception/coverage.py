@@ -58,11 +58,12 @@ def coverage(frame: Frame, tilt: float, scan: Scan, robot: RobotConfig) -> Cover
     blank = (depth == 0) & (to_floor < cv2.erode(stopped_at[None], np.ones((1, 5))))
     margins = abs(np.arange(width) / width - 0.5) > 0.5 - MARGIN
     blank &= ~margins | valid.any(axis=0)
-    on_floor = abs(depth - to_floor) < FLOOR_SLACK + np.float32(3 * frame.noise) * depth**2
+    slack = FLOOR_SLACK + np.float32(3 * frame.noise) * depth**2
+    on_floor = abs(depth - to_floor) < slack
     kinds = np.full(depth.shape, UNKNOWN, np.float32)
     kinds[blank & (to_floor < frame.blind + BLANK_REACH)] = BLANK
     kinds[valid & on_floor & ~raised & ~sunken] = FLOOR
-    kinds[sunken] = DROP
+    kinds[sunken | _far_side(depth, to_floor, sunken, slack)] = DROP
     floor, _ = _on_plane(kinds, frame, layout, 0.0)
 
     measured, ahead = _on_plane(np.where(blank, to_floor, depth), frame, layout, ANKLE)
@@ -74,6 +75,16 @@ def coverage(frame: Frame, tilt: float, scan: Scan, robot: RobotConfig) -> Cover
     obstacles = _mark_solids(frame, raised, from_returns, robot, layout.holding(looked))
     overhangs = np.where(from_returns < OVERHANG, 100 * from_returns, UNKNOWN).astype(np.int8)
     return Coverage(*map(layout.holding, (looked, floor.astype(np.int8), obstacles, overhangs)))
+
+
+def _far_side(depth: Array, to_floor: Array, sunken: Array, slack: Array) -> Array:
+    """The top of a drop's far side. A low camera's rays meet it too high to count as sunken."""
+    if not sunken.any():
+        return sunken
+    above = np.roll(sunken, -1, axis=0)
+    top = (sunken & above).argmax(axis=0)  # of two in a row, so that no stray pixel counts
+    rows, side = np.arange(len(depth))[:, None], depth[top, np.arange(depth.shape[1])]
+    return (rows < top) & (to_floor < side) & (abs(depth - side) < slack)
 
 
 def _on_plane(image: Array, frame: Frame, grid: Grid, z: float) -> tuple[Array, Array]:

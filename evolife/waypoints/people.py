@@ -1,13 +1,13 @@
 """Telling people from the building in a scan, so that routes take no one for a wall."""
 
 from collections import deque
+from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from evolife.geometry import Array, norm
-from evolife.mapping.grid import FREE, OCCUPIED, Grid
-from evolife.mapping.legs import LegTracker, Post, posts
+from evolife.mapping.grid import FREE, OCCUPIED, Grid, regions
+from evolife.mapping.legs import LEG_RADIUS, LegTracker, Post, posts
 from evolife.mapping.scan import Scan
 
 # Metres.
@@ -26,10 +26,13 @@ class People:
         self._fixtures: deque[Array] = deque(maxlen=KEPT_FIXTURES)
         self._recent: list[tuple[float, Array]] = []  # since one person may hide another
 
-    def take_out(self, grid: Grid, scan: Scan) -> tuple[list[Array], list[Array]]:
+    def take_out(self, grid: Grid, mapped: Grid, scan: Scan) -> tuple[list[Array], list[Array]]:
         """Frees the cells of whoever may be a person. Returns the legs that plainly are, and
-        all that has just looked like legs."""
+        all that has just looked like legs. `mapped` is a mask of SLAM's obstacles."""
         found = [post for post in posts(scan) if not _ends_a_wall(post, scan, grid)]
+        found = [
+            replace(p, is_leg=False) if p.is_leg and _is_built_in(p, mapped) else p for p in found
+        ]
         legs = self._tracker.legs(found, scan.stamp)
         for post in found:
             fixture = not post.is_leg and self._is_fixture(post, legs)
@@ -57,6 +60,15 @@ def _ends_a_wall(post: Post, scan: Scan, grid: Grid) -> bool:
     return bool(walled.any(axis=1).all())
 
 
+def _is_built_in(post: Post, mapped: Grid) -> bool:
+    """SLAM has it as a part of something that is too large for a person."""
+    window = mapped.part(mapped.span(post.centre, WIDEST_TRACE))
+    parts, ranges = regions(window.cells, connectivity=8), window.ranges_from(post.centre)
+    return bool(
+        np.intersect1d(parts[ranges < LEG_RADIUS], parts[ranges > 0.8 * WIDEST_TRACE]).any()
+    )
+
+
 def _erase(grid: Grid, centre: Array) -> None:
     """Only what stands free there, so that no hole is made in a wall."""
     if not grid.contains(centre):
@@ -64,7 +76,7 @@ def _erase(grid: Grid, centre: Array) -> None:
     window = grid.part(grid.span(centre, WIDEST_TRACE))
     if window.cells.max() < OCCUPIED:
         return
-    _, parts = cv2.connectedComponents((window.cells == OCCUPIED).view(np.uint8))
+    parts = regions(window.cells == OCCUPIED, connectivity=8)
     ranges = window.ranges_from(centre)
     own = np.setdiff1d(parts[ranges < WIDEST_TRACE / 2], parts[ranges > 0.8 * WIDEST_TRACE])
     window.cells[np.isin(parts, own) & (parts > 0)] = FREE

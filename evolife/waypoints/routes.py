@@ -26,6 +26,7 @@ BARRIER_COST = 30.0  # crossing a shut door then costs as much as a detour of ab
 LOCKED_COST = 600.0  # and a door that would not open is tried only where no other way is known
 STAND_OFF = 0.5  # from where a barrier would be touched
 SHORTEST_LEG, LONGEST_LEG = 0.6, 2.0
+SHORTEST_STEP = 0.15
 NEAREST_END = 0.45  # Nav2 would take a much nearer one as reached
 REPLAN_AFTER = 4.0
 STRAYED = 0.5
@@ -45,6 +46,7 @@ class Route:
     barriers: list[Pose]  # what the points end in front of, if anything; x runs through it
     pause: Pause = ""  # why they end early: to look at the floor, or to wait for a person
     disputed: bool = False  # SLAM's map, and so Nav2, has an obstacle on the leg that has gone
+    brink: bool = False  # the leg is near a drop, and so short enough to be driven straight
 
 
 class Router:
@@ -92,7 +94,10 @@ class Router:
             straight, people = densify(part[[0, -1]], SPACING), snapshot.maybe_people
             return _direct(now, part) and not self.giving_way.in_the_way(people, straight)
 
-        route = _with_leg(is_direct, path, pose, facing, barriers, pause)
+        ahead = path[mileage(path) < 2 * SHORTEST_LEG]
+        brink = bool(footing.grid.holding(footing.from_drop).at(ahead, np.inf).min() < BRINK)
+        end = _end_of_step(now, path) if brink else _end_of_leg(is_direct, path)
+        route = _with_leg(path, end, pose, facing)
         straight = densify(np.array([pose.xy, route.leg.xy]), SPACING)
         if self.giving_way.must_wait(snapshot, path, straight):
             # Someone who stands on the very spot is not waited for.
@@ -102,7 +107,13 @@ class Router:
             )
             waiting = not there or self.giving_way.waited < PASSES_IN
             return Route(np.array([pose.xy, pose.xy]), pose, True, [], "wait" if waiting else "")
-        return replace(route, disputed=self._is_disputed(snapshot, path))
+        return replace(
+            route,
+            barriers=barriers,
+            pause=pause,
+            disputed=self._is_disputed(snapshot, path),
+            brink=brink,
+        )
 
     def _is_disputed(self, snapshot: Snapshot, path: Array) -> bool:
         ahead = path[mileage(path) < SHORTEST_LEG]
@@ -185,26 +196,32 @@ def _up_to_any_barrier(now: Costmap, path: Array, goal: Goal) -> tuple[Array, Ar
     return path, facing, barriers
 
 
-def _with_leg(
-    is_direct: Callable[[Array], bool],
-    path: Array,
-    pose: Pose,
-    facing: Array,
-    barriers: list[Pose],
-    pause: Pause,
-) -> Route:
-    # Nav2 does not see what only depth saw, so the way to each leg's end must be straight.
+def _end_of_step(now: Costmap, path: Array) -> int:
+    """Nav2 cuts corners and backs up to recover, so beside a drop the robot drives straight."""
+    marks = mileage(path)
+    end = int(np.searchsorted(marks, SHORTEST_LEG, "right")) - 1
+    while marks[end] > SHORTEST_STEP and not _direct(now, path[: end + 1]):
+        end -= 1
+    return end
+
+
+def _end_of_leg(is_direct: Callable[[Array], bool], path: Array) -> int:
+    """Nav2 does not see what only depth saw, so the way to each leg's end must be straight."""
     marks = mileage(path)
     end = int(np.searchsorted(marks, LONGEST_LEG, "right")) - 1
     while marks[end] > SHORTEST_LEG and not is_direct(path[: end + 1]):
         end -= 2
     while end < len(path) - 1 and norm(path[end] - path[0]) < NEAREST_END:
         end += 1
+    return end
+
+
+def _with_leg(path: Array, end: int, pose: Pose, facing: Array) -> Route:
     last = end == len(path) - 1
     ahead = facing if last else path[min(end + 6, len(path) - 1)]
     yaw = heading(ahead - path[end]) if norm(ahead - path[end]) > 0.1 or not last else pose.yaw
     bends = shapely.get_coordinates(shapely.LineString([path[0], *path]).simplify(0.005))
-    return Route(bends, Pose.at(path[end], yaw), last, barriers, pause)
+    return Route(bends, Pose.at(path[end], yaw), last, [])
 
 
 def _middle(path: Array, closed: Array, first: int) -> Pose:

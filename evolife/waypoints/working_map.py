@@ -153,7 +153,7 @@ class WorkingMap:
         mapped = grid.cells == OCCUPIED
         # A map is slow to show a door that has just moved, or never does.
         self._confirmed(scan, today).draw(grid)
-        legs, maybe_people = self._people.take_out(grid, scan)
+        legs, maybe_people = self._people.take_out(grid, layout.holding(mapped), scan)
         cleared = mapped & (grid.cells == FREE)
         for leg in legs:
             self._forget_body(whole, leg)

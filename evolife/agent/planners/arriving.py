@@ -17,9 +17,7 @@ def drive(robot: Knowledge, spoken: str, tool: str, **target: str) -> Steps[Arri
     """Asks for the way to be cleared if it must."""
     result = yield from robot.do(tool, f"I know where {spoken} is.", **target)
     if result.status == "blocked" and not robot.can_ask:
-        result = yield from robot.do(
-            tool, "It may have cleared, or there is a way round.", **target
-        )
+        result = yield from robot.do(tool, "There may be a way by now.", **target)
     for _ in range(DOOR_REQUESTS if robot.can_ask else 0):
         if result.status != "blocked":
             break
@@ -65,11 +63,15 @@ def reach(robot: Knowledge, spoken: str, thing: Thing) -> Steps[Arrival]:
         if doubted or robot.verdict == "walled_off":
             return "out_of_reach"
         gap = latest().body.distance_from(robot.pose)
-        if robot.gap <= SEEN_WITHIN or gap <= REMEMBERED_WITHIN:
+        # What was seen only from afar, and is not seen now, may be further than it seems.
+        error = 0.0 if robot.verdict == "present" else min(latest().body.error / 2, STRIDE)
+        if robot.gap <= SEEN_WITHIN or gap + error <= REMEMBERED_WITHIN:
             return "there"
         stepped = gap < REMEMBERED_WITHIN + STRIDE and (
             yield from robot.do("step", "It is only just within reach.", moves=["forward"])
         )
+        if stepped and stepped.status != "ok" and gap <= REMEMBERED_WITHIN:
+            return "there"
         if not stepped or stepped.status != "ok":
             arrival = yield from drive(robot, spoken, "navigate_object", object=name)
             if arrival != "there":
