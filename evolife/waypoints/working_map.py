@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evolife.geometry import Array, Pose, densify, norm
-from evolife.mapping.costmap import Costmap
+from evolife.mapping.costmap import LAST_RESORT, Costmap
 from evolife.mapping.floor import FloorMap, votes_of
 from evolife.mapping.grid import FREE, OCCUPIED, SHUT, UNKNOWN, Grid, dilate, distance_from
 from evolife.mapping.scan import Scan
@@ -28,6 +28,7 @@ NEVER = -1.0
 # A rocking lidar strikes the floor, but no nearer than this. Metres.
 STRIKES_BEYOND, OTHER_VIEWPOINT = 1.3, 0.35
 EDGE = 0.12
+SHIFT = 0.08  # metres, of the pose between two views
 BUMP_HEIGHT, KNEE = 0.06, 0.3
 
 
@@ -75,6 +76,7 @@ class WorkingMap:
         self._blind: deque[float] = deque(maxlen=9)
         self._people = People()
         self._bumps: deque[Array] = deque(maxlen=50)
+        self._stood: deque[Array] = deque(maxlen=8)
         self._scans: deque[Scan] = deque(maxlen=2)
         self._depth = np.zeros((1, 1), np.uint8)  # votes for what only depth saw
         self._heights = np.zeros((1, 1), np.int8)  # of that, in HEIGHT_STEPs
@@ -136,6 +138,7 @@ class WorkingMap:
         self.floor.follow(jump, robot)
         self._woke = None if self._woke is None else jump.apply(self._woke)
         self._scans.clear()
+        self._stood = deque(map(jump.apply, self._stood), self._stood.maxlen)
         self._bumps = deque(map(jump.apply, self._bumps), self._bumps.maxlen)
         if self._layout is not None:
             moved = self._layout.moved(jump)
@@ -178,6 +181,7 @@ class WorkingMap:
             grid.cells[zones] = OCCUPIED
             forbidden = forbidden | dilate(zones, math.ceil(self._radius / layout.resolution) + 1)
         costmap, clearance = Costmap.inflate(grid, self._radius, robot)
+        self._keep_way_back(costmap, clearance, robot)
         # A saved map's walls are smeared, so a gap between them may be wider than it looks.
         narrowed = unseen & (grid.cells == FREE) & (clearance > self._radius / 2)
         openable = (was_open.view(bool) | narrowed) & ~forbidden
@@ -210,6 +214,15 @@ class WorkingMap:
             span = grid.span(bump, grid.resolution)
             solid[span] |= votes[span] >= obstacles.SOLID
         return solid | ((votes > 0) & (grid.cells == UNKNOWN))
+
+    def _keep_way_back(self, costmap: Costmap, clearance: Array, robot: Array) -> None:
+        """The gap that the robot has just come through stays open, if only the pose has shifted."""
+        if not self._stood or norm(robot - self._stood[-1]) > EDGE:
+            self._stood.append(robot)
+        way = densify(np.array([*self._stood, robot]), costmap.grid.resolution / 2)
+        cells = costmap.grid.index(way[costmap.grid.contains(way)])
+        shut = np.isinf(costmap.cost[cells]) & (clearance[cells] > self._radius - SHIFT)
+        costmap.cost[cells] = np.where(shut, LAST_RESORT, costmap.cost[cells])
 
     def _forget_body(self, layout: Grid, leg: Array) -> None:
         span = layout.span(leg, OVERHANG + EDGE)

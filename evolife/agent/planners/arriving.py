@@ -56,7 +56,7 @@ def reach(robot: Knowledge, spoken: str, thing: Thing) -> Steps[Arrival]:
         yield from verify("Check again from here.")
         if robot.verdict in ("hidden", "out_of_view"):
             return "out_of_reach"
-    for _ in range(APPROACHES):
+    for approach in range(APPROACHES):
         if robot.verdict in ("gone", "mistaken", None):
             return "gone"
         doubted = robot.verdict != "present" and latest().confidence < BELIEVED
@@ -70,8 +70,8 @@ def reach(robot: Knowledge, spoken: str, thing: Thing) -> Steps[Arrival]:
         stepped = gap < REMEMBERED_WITHIN + STRIDE and (
             yield from robot.do("step", "It is only just within reach.", moves=["forward"])
         )
-        if stepped and stepped.status != "ok" and gap <= REMEMBERED_WITHIN:
-            return "there"
+        if stepped and stepped.status != "ok" and approach and gap <= SEEN_WITHIN:
+            return "there"  # and it can get no nearer
         if not stepped or stepped.status != "ok":
             arrival = yield from drive(robot, spoken, "navigate_object", object=name)
             if arrival != "there":

@@ -18,7 +18,7 @@ MOST_RETRIES = 3
 ROOM_SEARCH = 6.0  # metres
 FAIR_CHANCE, SLIM_CHANCE = 0.2, 0.03
 SETTLED_FOR = 0.4  # a thing's confidence
-CLOSE_LOOK, POINTED_WITHIN = 1.5, 2.5  # metres
+CLOSE_LOOK, POINTED_WITHIN, ROUNDING = 1.5, 2.5, 0.9  # metres
 
 
 class Search:
@@ -167,7 +167,8 @@ class Search:
 
     def _is_it(self, thing: Thing) -> Steps[bool]:
         inquiry, exact = self._inquiry, same_name(thing.label, self._goal.kind)
-        confidence = self._robot.things.get(thing.id, thing).confidence
+        thing, seen = self._robot.things.get(thing.id, thing), self._robot.verdict == "present"
+        confidence = thing.confidence
         if (plain := exact and not self._goal.particular) and confidence >= SURE:
             return True
         answer = (yield from inquiry.ask(f"Is this {self._goal.spoken}?")) if inquiry.open else ""
@@ -177,7 +178,9 @@ class Search:
         if not answer:
             return exact and confidence >= BELIEVED
         # Someone who will not say yes or no may still point straight at it.
-        near = inquiry.hint is not None and inquiry.hint.length < POINTED_WITHIN
+        middle = self._robot.pose.distance_to(thing.body.centre)
+        within = POINTED_WITHIN if seen else min(POINTED_WITHIN, middle + ROUNDING)
+        near = inquiry.hint is not None and inquiry.hint.length < within
         pointed_at = inquiry.likelihood(thing) >= 0.5 or (plain and confidence >= BELIEVED)
         return near and pointed_at and not denies(answer)
 
