@@ -10,6 +10,8 @@ from evolife.agent.tools import TOOLS
 from evolife.agent.workspace import Workspace
 from evolife.cancel import Cancel
 from evolife.config import configure
+from evolife.sim.camera import CAMERAS
+from evolife.sim.conditions import CLEAN
 from evolife.sim.embedded import EmbeddedRobot
 from evolife.sim.person import SimulatedPerson
 
@@ -36,10 +38,11 @@ def wake(config):
     """Starts a new day in a world. The robot of the day before is shut down first."""
     with ExitStack() as day:
 
-        def wake(world, person=None, at=None, **values):
+        def wake(world, person=None, at=None, camera="mast", conditions=CLEAN, **values):
             day.close()
             answers = (lambda _: person) if person else SimulatedPerson
-            return day.enter_context(EmbeddedRobot(world, config(**values), answers, at))
+            robot = EmbeddedRobot(world, config(**values), answers, at, CAMERAS[camera], conditions)
+            return day.enter_context(robot)
 
         yield wake
 

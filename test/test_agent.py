@@ -160,17 +160,26 @@ def test_it_finds_the_toilet_in_a_procthor_house(wake):
     assert reached(robot, "toilet")
 
 
-@pytest.mark.parametrize(("gap", "more"), [(0.9, []), (0.98, ["step"])])
-def test_it_steps_nearer_if_it_is_within_reach_only_by_the_error_of_measuring(gap, more):
+@pytest.mark.parametrize(
+    ("gap", "verdict", "error", "steps"),
+    [(0.85, "present", 0.3, 0), (1.0, "present", 0.1, 1), (0.8, "out_of_view", 0.3, 1)],
+)
+def test_it_steps_nearer_if_it_is_within_reach_only_by_the_error_of_measuring(
+    gap, verdict, error, steps
+):
     outline = np.array([[gap, 0], [gap + 0.2, 0.1], [gap + 0.2, -0.1]])
-    mug = Thing(1, "mug", Body(outline, 0.7, 0.8, np.array([gap, 0, 0.75]), Pose()), 0.0, 1.0, "")
-    arrived = Result("", pose=Pose(), things=[mug], verdict="present")
-    steps = reach(Knowledge(arrived, can_ask=False), "the mug", mug)
-    tools = [next(steps).tool]
+    body = Body(outline, 0.7, 0.8, np.array([gap, 0, 0.75]), Pose(), error)
+    mug, tools = Thing(1, "mug", body, 0.0, 1.0, ""), []
+
+    def result():
+        return Result("", pose=Pose(0.25 * tools.count("step")), things=[mug], verdict=verdict)
+
+    calls = reach(Knowledge(result(), can_ask=False), "the mug", mug)
+    tools.append(next(calls).tool)
     with pytest.raises(StopIteration, match="there"):
         while True:
-            tools.append(steps.send(arrived).tool)
-    assert tools == ["navigate_object", *more]
+            tools.append(calls.send(result()).tool)
+    assert tools == ["navigate_object", *["step"] * steps]
 
 
 def test_a_low_camera_does_not_take_the_desk_under_its_goal_for_a_wall(config):

@@ -27,8 +27,10 @@ def open_floor(robot):
 
 def test_success_at_a_replaced_leg_is_not_taken_for_an_obstacle(wake):
     robot = wake(world_of(HALL))
-    base = LateBase(robot.simulator, 0.18, lambda: None)
-    motion = MotionService(base, robot.simulator, robot.services.waypoints)
+    base = LateBase(robot.simulator, 0.18, robot.services.perception.watch)
+    motion = MotionService(
+        base, robot.simulator, robot.services.waypoints, robot.services.perception.glance, 0.18
+    )
     move = motion.go_to(Goal(np.array([[7.0, 0]])), 20, Cancel())
     assert move.status == "ok" and move.driven == pytest.approx(6.8, abs=0.2)
     assert open_floor(robot)

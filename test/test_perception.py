@@ -7,18 +7,24 @@ from scipy.spatial.distance import pdist
 from worlds import flat
 
 from evolife.cancel import Cancel
+from evolife.config import RobotConfig
 from evolife.errors import Failure
-from evolife.mapping.grid import FREE, OCCUPIED, UNKNOWN
-from evolife.perception.coverage import LOW, coverage
+from evolife.mapping.floor import FLOOR
+from evolife.mapping.grid import FREE, UNKNOWN
+from evolife.perception.coverage import HEIGHT_STEP, TALL, coverage
 from evolife.perception.frame import Box
 from evolife.perception.objects import measure_box
 
 
 def test_coverage_has_floor_and_obstacles_and_nothing_behind_them(wake):
-    seen = coverage(frame := wake(flat()).simulator.frame(), frame.thinned(160), robot_height=1.2)
-    cells = seen.at(np.array([[2.0, 0], [2.82, 0], [3.2, 0], [-1.0, 0]]))
-    assert cells.tolist() == [FREE, LOW, UNKNOWN, UNKNOWN]
-    assert seen.cells[seen.span(np.array([3.45, -1.3]), 0.1)].max() == OCCUPIED  # the wall
+    simulator = wake(flat(cabinet={"size": [0.6, 1.2, 0.9], "base": 0.3})).simulator
+    seen = coverage(simulator.frame().thinned(160), 0.0, simulator.scan(), RobotConfig())
+    spots = np.array([[2.0, 0], [3.9, 0], [-1.0, 0]])
+    assert seen.looked.at(spots).tolist() == [FREE, UNKNOWN, UNKNOWN]
+    assert seen.floor.at(spots).tolist() == [FLOOR, UNKNOWN, UNKNOWN]
+    front = seen.obstacles.cells[seen.obstacles.span(np.array([2.8, 0]), 0.05)]
+    assert front.max() * HEIGHT_STEP == pytest.approx(0.75, abs=0.1)  # over the lidar's beams
+    assert seen.looked.cells[seen.looked.span(np.array([3.45, -1.3]), 0.1)].max() == TALL
 
 
 def test_keyframes_come_while_the_robot_moves(wake):

@@ -150,6 +150,7 @@ def test_attributes_stay_when_the_location_changes_and_find_their_object(hands):
 
 def test_what_only_shares_a_word_is_not_called_a_match(hands):
     robot = hands(flat(cabinet={"kind": "blue cabinet"}))
+    robot.observe()  # since a scene names nothing for one glimpse
     other, same = robot.recall(query="blue briefcase"), robot.recall(query="my cabinet")
     assert "no such" in other.text and "blue cabinet" in other.details and not other.pictures
     assert "blue cabinet" in same.text and same.pictures
@@ -257,6 +258,7 @@ def test_the_way_is_not_asked_twice_at_one_spot(wake):
 
 def test_what_recall_shows_has_a_budget_an_age_and_a_certainty(hands):
     robot = hands(at=MONDAY)
+    robot.observe()
     memory = robot.work.services.memory
     for number in range(30):
         memory.remember(f"cabinet {number}", '"\\' * 200, Pose(), [], [], 0)

@@ -30,7 +30,8 @@ def test_candidates_are_reachable_apart_and_drawn(hands):
     assert len(candidates) >= 3
     for candidate in candidates:
         route = robot.woke.apply(densify(candidate.route, 0.05))
-        assert shapely.contains_xy(robot.simulator.plan.standing_room, *route.T).all()
+        room = robot.simulator.plan.standing_room.buffer(0.005)  # the lidar's noise
+        assert shapely.contains_xy(room, *route.T).all()
     assert all(norm(a.point - b.point) >= 1 for a, b in itertools.combinations(candidates, 2))
     assert (result.pictures[0].image == GREEN).all(axis=-1).sum() > 200
 
@@ -101,7 +102,7 @@ def test_an_object_is_measured_from_depth_with_no_detector(hands):
     long, _, height = thing.body.size
     assert (long, height) == pytest.approx((1.2, 1.3), abs=0.15)
     assert robot.woke.apply(thing.body.spot[:2]) == pytest.approx((4.3, 2), abs=0.1)
-    assert robot.verify_object(object=f"O{thing.id}").verdict == "present"
+    assert robot.verify_object(object=f"O{thing.id}").verdict == "unconfirmed"  # by depth alone
     robot.navigate_object(object=f"O{thing.id}")
     assert 3.3 <= robot.at.x < 4.1
 

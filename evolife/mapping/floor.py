@@ -35,11 +35,12 @@ class FloorMap:
         assert self._votes
         window = self._votes.part(self._votes.span(seen.corners))
         kinds, votes = seen.onto(window), window.cells
-        weights = np.where(window.ranges_from(robot) < NEAR, np.int8(NEAR_VOTES), FAR_VOTES)
-        drop = (kinds == DROP).view(np.uint8)
-        drop = cv2.morphologyEx(
-            cv2.morphologyEx(drop, cv2.MORPH_CLOSE, HOLES), cv2.MORPH_OPEN, SMALLEST_DROP
-        ).view(bool)
+        weights = np.where(
+            window.ranges_from(robot) < NEAR, np.int8(NEAR_VOTES), np.int8(FAR_VOTES)
+        )
+        if (drop := kinds == DROP).any():
+            whole = cv2.morphologyEx(drop.view(np.uint8), cv2.MORPH_CLOSE, HOLES)
+            drop = cv2.morphologyEx(whole, cv2.MORPH_OPEN, SMALLEST_DROP).view(bool)
         floor = (kinds == FLOOR) & ~drop
         votes += weights * floor - weights * drop
         # Blank floor has the one vote that anything else outweighs, and a tie goes to the drop.

@@ -72,10 +72,13 @@ def _match(
     known: Sequence[ThingRow], sightings: Sequence[Sighting], bodies: Sequence[Body]
 ) -> list[ThingRow | None]:
     """The best overlaps first. Two that are seen at once are two objects."""
+    labels = {sighting.label for sighting in sightings}
+    saved = [(row, row.body) for row in known if row.detected_as in labels]
     pairs = [
-        (row.body.overlap(body), -row.id, number, row)
+        (old.overlap(body), -row.id, number, row)
         for number, (sighting, body) in enumerate(zip(sightings, bodies, strict=True))
-        for row in things.same_things(known, sighting.label, body)
+        for row, old in saved
+        if row.detected_as == sighting.label and old.touches(body)
     ]
     rows: list[ThingRow | None] = [None] * len(sightings)
     for *_, number, row in sorted(pairs, reverse=True, key=lambda pair: pair[:2]):
@@ -88,8 +91,8 @@ def _vote(
     site: Site, sighting: Sighting, body: Body, row: ThingRow | None, others: Sequence[ThingRow]
 ) -> ThingRow:
     """For one object, and against those `others` that fill the same space."""
-    spots = np.reshape([(other.x, other.y) for other in others], (-1, 2))
-    near = compress(others, norm(spots - body.centre) < RIVAL_REACH)
+    centre = body.centre.tolist()
+    near = [other for other in others if math.dist((other.x, other.y), centre) < RIVAL_REACH]
     rivals = [one for one in near if one.detected_as != sighting.label and _may_be_wrong(one)]
     rivals = [one for one in rivals if one.body.is_like(body)]
     if sighting.confidence == 1:  # a model's or a person's word for it, which may be a synonym
@@ -108,7 +111,8 @@ def _vote(
         site.add(row)
         site.session.flush()
     else:
-        row.fill(row.body.joined(body) if _adds_up(site, row) else body)
+        old = row.body
+        row.fill(old.joined(body) if _adds_up(site, row) or old.holds(body) else body)
     row.count(row.votes.plus(Votes(weight, 0.0, sighting.confidence)))
     for rival in rivals:
         rival.count(rival.votes.plus(Votes(rivals=weight)))

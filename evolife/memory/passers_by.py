@@ -1,33 +1,24 @@
-"""People are no part of a building, so one is remembered only for a moment."""
+"""People are no part of a building, so a detector's sighting of one is kept only for a moment."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
+from evolife.memory.records import PERSON
 from evolife.memory.schema import FactRow, PlaceRow, ThingRow
 from evolife.memory.site import Site
 
-PERSON = "person"
-KEPT_FOR = 30.0  # seconds
+SPOKEN_OF = [
+    select(kind.id).filter_by(thing_id=ThingRow.id).exists() for kind in (PlaceRow, FactRow)
+]
+PASSERS_BY = (
+    select(ThingRow)
+    .filter_by(site_id=bindparam("site"), label=PERSON)
+    .where(ThingRow.detector_confidence < 1, ThingRow.seen_at < bindparam("before"))
+    .where(*(~link for link in SPOKEN_OF))
+)
 
 
-class PassersBy:
-    """Forgets those that this waking has seen, but not one who was named or spoken of."""
-
-    def __init__(self) -> None:
-        self._seen_at: dict[int, float] = {}
-
-    def update(self, site: Site, seen: list[ThingRow], stamp: float) -> None:
-        new = (row for row in seen if row.label == PERSON and row.new_since >= site.woke_at)
-        self._seen_at.update({row.id: stamp for row in new})
-        self.forget(site, [key for key, at in self._seen_at.items() if abs(stamp - at) > KEPT_FOR])
-
-    def forget(self, site: Site, keys: list[int] | None = None) -> None:
-        for key in list(self._seen_at) if keys is None else keys:
-            del self._seen_at[key]
-            row = site.session.get(ThingRow, key)
-            links = (select(kind.id).filter_by(thing_id=key) for kind in (PlaceRow, FactRow))
-            if row and row.label == PERSON and not any(map(site.session.scalar, links)):
-                site.session.delete(row)
-
-    @property
-    def any(self) -> bool:
-        return bool(self._seen_at)
+def forget(site: Site, before: float) -> None:
+    """Those last seen before that time, but none who was named, marked or spoken of."""
+    site.session.flush()
+    for row in site.run(PASSERS_BY, before=before):
+        site.session.delete(row)

@@ -6,7 +6,6 @@ from evolife.geometry import Array, Pose
 from evolife.mapping.evidence import Evidence
 from evolife.mapping.jumps import LEAST_JUMP, JumpDetector
 from evolife.mapping.scan import Scan
-from evolife.memory import zones
 from evolife.memory.recognition import Match
 from evolife.memory.schema import ZoneRow
 from evolife.memory.site import Site
@@ -27,12 +26,12 @@ class Placement:
         self._rivals: list[Pose] = []  # of the match's transform
         self.jumped = False  # at the last keyframe
 
-    def update(self, site: Site, scan: Scan) -> None:
+    def update(self, site: Site, scan: Scan, zones: Sequence[ZoneRow]) -> None:
         """For each keyframe, once the match has been refitted."""
         jump = self._jumps.update(self._sensors.odom(), scan.origin)
         self.jumped = jump is not None
         before, self._match = self._match, self._where.match
-        drawn = zones.rows(site)
+        drawn = [row for row in zones if row.site_id == site.id]
         if self._where.recognition.fixed:  # AMCL moves the robot, and never the map
             return
         if not (before and self._match and before.found == self._match.found):

@@ -8,6 +8,7 @@ from evolife.perception.objects import Body
 from evolife.perception.spotting import Embedding
 
 START = "start"  # the place where the latest task began
+PERSON = "person"
 LOCATIONS = ("in", "on", "near")  # the relations that say where something is
 # Of a thing's label: worth going to, enough to stop at, and enough to ask nobody.
 PLAUSIBLE, BELIEVED, SURE = 0.48, 0.62, 0.78

@@ -1,6 +1,5 @@
 """The tables. Every pose is in its site's frame. A change here needs a migration."""
 
-from dataclasses import astuple
 from typing import ClassVar
 
 import cv2
@@ -159,7 +158,8 @@ class ThingRow(Entry):
         return Votes(self.sightings, self.rivals, self.detector_confidence)
 
     def count(self, votes: Votes) -> None:
-        self.sightings, self.rivals, self.detector_confidence = astuple(votes)
+        self.sightings, self.rivals = votes.sightings, votes.rivals
+        self.detector_confidence = votes.detector
 
     def fill(self, body: Body) -> None:
         self.shape = {

@@ -1,5 +1,6 @@
 """The memory service."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from evolife.memory import (
     events,
     facts,
     forgetting,
+    passers_by,
     places,
     recall,
     scenes,
@@ -30,13 +32,13 @@ from evolife.memory.meaning import load_meaning
 from evolife.memory.nav2_mask import Nav2Mask
 from evolife.memory.noting import Noting
 from evolife.memory.panes import Panes
-from evolife.memory.passers_by import PERSON, PassersBy
 from evolife.memory.pictures import PictureBudget, drop_showing
 from evolife.memory.placement import Placement
 from evolife.memory.pointing import meant
 from evolife.memory.privacy import Privacy
 from evolife.memory.records import (
     BELIEVED,
+    PERSON,
     Event,
     Exchange,
     Fact,
@@ -47,7 +49,7 @@ from evolife.memory.records import (
     Thing,
     Zone,
 )
-from evolife.memory.schema import PlaceRow, SceneRow, ThingRow
+from evolife.memory.schema import PlaceRow, SceneRow, ThingRow, ZoneRow
 from evolife.memory.site import Site
 from evolife.memory.sites import all_sites
 from evolife.memory.skills import SkillStore
@@ -82,7 +84,7 @@ class MemoryService(SkillStore):
         self._sensors, self._on_barriers = sensors, on_barriers
         self._where = Whereabouts(self._database, sensors, clock, on_match, config.site.strip())
         self._pictures = PictureBudget(config.picture_megabytes * 1e6)
-        self._noting, self._passers_by = Noting(), PassersBy()
+        self._noting = Noting()
         self._floors = Floors(config.robot.radius, on_floor)
         self._absences = things.Absences()
         self._barred_for = config.locked_door_hours * 3600
@@ -100,6 +102,7 @@ class MemoryService(SkillStore):
         self._panes = Panes(on_glass)
         self._robot = Pose()
         self._saved: Frame | None = None
+        self._saved_at = 0.0  # on the calendar
         self._meaning = load_meaning(config.meaning_model)
         if self._meaning:
             with self._database.transaction(write=False) as session:
@@ -116,10 +119,9 @@ class MemoryService(SkillStore):
         signs = [one for one in keyframe.sightings if one.label == "sign"]
         self._where.update(scan, signs)
         with self._where.site() as site:
-            self._placement.update(site, scan)
-            self._announce_zones_in(site)
+            self._placement.update(site, scan, drawn := zones.everywhere(site))
+            self._announce_zones_in(site, drawn)
             rows = self._noting.note(site, [s for s in keyframe.sightings if s.label != "sign"])
-            self._passers_by.update(site, rows, frame.stamp)
             detected = {row.id for row in rows}
             rows = [row for row in rows if row.label != PERSON and row.votes.confidence >= BELIEVED]
             self._floors.enter(site, bool(self._where.match), self._where.recognition.was_mistaken)
@@ -135,7 +137,8 @@ class MemoryService(SkillStore):
             if any(new_places) or self._save_is_due(frame):
                 self._where.save_map(site, frame.pose, in_passing=not any(new_places))
                 self._floors.save(site)
-                self._saved = frame
+                passers_by.forget(site, before=self._saved_at)
+                self._saved, self._saved_at = frame, site.now
             self._bar(site, scan)
 
     def note(self, sightings: Sequence[Sighting]) -> list[Thing]:
@@ -266,17 +269,16 @@ class MemoryService(SkillStore):
         return self._where.match is not None
 
     def close(self) -> None:
-        if self._passers_by.any:
+        if self._saved:
             with suppress(Failure), self._where.site() as site:
-                self._passers_by.forget(site)
+                passers_by.forget(site, before=math.inf)
         self._database.close()
 
     def _announce_zones(self) -> None:
         with self._where.site(write=False) as site:
-            self._announce_zones_in(site)
+            self._announce_zones_in(site, zones.everywhere(site))
 
-    def _announce_zones_in(self, site: Site) -> None:
-        drawn = zones.everywhere(site)
+    def _announce_zones_in(self, site: Site, drawn: Sequence[ZoneRow]) -> None:
         self._placement.attach(site, drawn)
         self._zones.announce(site, drawn)
         self._privacy.announce(site, drawn)

@@ -13,7 +13,7 @@ from evolife.perception.frame import MAX_DEPTH, Frame
 SAME_SURFACE = 0.02  # of the depth, between neighbouring pixels, besides the camera's noise
 COLUMNS = 80
 LOWEST_SURFACE, HIGHEST_SURFACE = 0.2, 1.2  # metres, of what a lidar is likely to see too
-TURNS = np.radians(np.arange(-14, 14.1, 0.5))  # what a tenth of a second of turning makes
+TURNS = np.radians(np.arange(-14, 14.1, 1.0))  # what a tenth of a second of turning makes
 LEAST_POINTS = 15
 CLEARLY_BETTER = 0.1  # the share of points
 

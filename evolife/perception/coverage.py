@@ -40,11 +40,7 @@ class Coverage:
 
 def coverage(frame: Frame, tilt: float, scan: Scan, robot: RobotConfig) -> Coverage:
     """`tilt` is the radians by which the frame may be out of level."""
-    height, width = frame.depth.shape
-    corners = frame.unproject(
-        np.array([0, width, 0, width]), np.array([0, 0, height, height]), np.full(4, MAX_DEPTH)
-    )
-    layout = Grid.around(np.vstack([corners[:, :2], frame.pose.xy]))
+    width = frame.depth.shape[1]
     depth, z, eye = frame.depth, frame.heights, float(frame.camera[2, 3])
     valid = (depth > 0) & (depth <= MAX_DEPTH)
     # Noise moves a point along its ray, so it changes its height by the ray's slope.
@@ -64,9 +60,11 @@ def coverage(frame: Frame, tilt: float, scan: Scan, robot: RobotConfig) -> Cover
     kinds[blank & (to_floor < frame.blind + BLANK_REACH)] = BLANK
     kinds[valid & on_floor & ~raised & ~sunken] = FLOOR
     kinds[sunken | _far_side(depth, to_floor, sunken, slack)] = DROP
+    reached = np.where(blank, to_floor, depth)
+    layout = _layout(frame, np.minimum(reached.max(axis=0), MAX_DEPTH))
     floor, _ = _on_plane(kinds, frame, layout, 0.0)
 
-    measured, ahead = _on_plane(np.where(blank, to_floor, depth), frame, layout, ANKLE)
+    measured, ahead = _on_plane(reached, frame, layout, ANKLE)
     looked = layout.cells.copy()
     looked[(measured > ahead + layout.resolution) & (ahead > 0)] = FREE
     returns = np.zeros(looked.shape, bool)
@@ -75,6 +73,13 @@ def coverage(frame: Frame, tilt: float, scan: Scan, robot: RobotConfig) -> Cover
     obstacles = _mark_solids(frame, raised, from_returns, robot, layout.holding(looked))
     overhangs = np.where(from_returns < OVERHANG, 100 * from_returns, UNKNOWN).astype(np.int8)
     return Coverage(*map(layout.holding, (looked, floor.astype(np.int8), obstacles, overhangs)))
+
+
+def _layout(frame: Frame, reach: Array) -> Grid:
+    """Around all that the frame's columns show, each to its own depth."""
+    height, width = frame.depth.shape
+    ends = [frame.unproject(np.arange(width), np.full(width, row), reach) for row in (0, height)]
+    return Grid.around(np.vstack([*(end[:, :2] for end in ends), frame.pose.xy]), OVERHANG)
 
 
 def _far_side(depth: Array, to_floor: Array, sunken: Array, slack: Array) -> Array:
@@ -108,7 +113,9 @@ def _mark_solids(
     frame: Frame, raised: Array, from_returns: Array, robot: RobotConfig, looked: Grid
 ) -> Array:
     """Adds what stands on the floor to `looked`, and returns what the lidar misses of it."""
-    points = frame.points(raised & (frame.heights < WALL_HEIGHTS[1]))
+    # What is tall fills many rows, so a third of them will do.
+    sampled = (frame.heights < 2 * ANKLE) | (np.arange(len(raised)) % 3 == 0)[:, None]
+    points = frame.points(raised & sampled & (frame.heights < WALL_HEIGHTS[1]))
     points = points[norm(points[:, :2] - frame.pose.xy) > robot.radius]  # the rest is the robot
     cells, z = np.ravel_multi_index(looked.index(points[:, :2]), looked.cells.shape), points[:, 2]
 
@@ -128,6 +135,7 @@ def _mark_solids(
     slack = LIDAR_SLACK + 2.5 * frame.noise * looked.ranges_from(frame.pose.xy) ** 2
     missed = supported(counts) & (from_returns > slack)
     obstacles = np.full_like(looked.cells, UNKNOWN)
-    heights = count(low, z[low])[missed] / counts[missed]
+    weights = np.where(z[low] < 2 * ANKLE, 1, 3)
+    heights = count(low, weights * z[low])[missed] / count(low, weights)[missed]
     obstacles[missed] = np.rint(heights / HEIGHT_STEP)
     return obstacles

@@ -15,8 +15,8 @@ from scipy.spatial.transform import Rotation
 from evolife.geometry import Array, norm
 from evolife.perception.frame import MAX_DEPTH, Frame
 
-COLUMNS = 80
-MOST_POINTS, LEAST_POINTS = 600, 40
+COLUMNS = 64
+MOST_POINTS, LEAST_POINTS = 400, 40
 GUESSES = 32
 MOST_TILT = math.radians(12)  # a poor mount, and rocking over a sill on top of that
 PITCHES = np.radians(np.arange(-10, 10.1, 1.0))

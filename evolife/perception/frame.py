@@ -1,7 +1,7 @@
 """An RGB-D frame, and the geometry between its pixels and the map."""
 
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -61,7 +61,7 @@ class Frame:
         """With every so many pixels, and about `columns` across."""
         step = max(1, self.depth.shape[1] // columns)
         rgb, depth = (image[::step, ::step].copy() for image in (self.rgb, self.depth))
-        lens = Lens(*(value / step for value in astuple(self.lens)))
+        lens = Lens(*(value / step for value in vars(self.lens).values()))
         return replace(self, rgb=rgb, depth=depth, lens=lens)
 
     @cached_property
@@ -122,9 +122,11 @@ class Frame:
         return self.unproject(columns, rows, depth[usable])
 
     def unproject(self, columns: Array, rows: Array, depth: Array) -> Array:
-        right = (columns - self.lens.cx) / self.lens.fx * depth
-        down = (rows - self.lens.cy) / self.lens.fy * depth
-        return np.stack([right, down, depth], axis=-1) @ self.camera[:3, :3].T + self.camera[:3, 3]
+        right = (columns - self.lens.cx) * (depth / self.lens.fx)
+        down = (rows - self.lens.cy) * (depth / self.lens.fy)
+        optical = np.array([right, down, depth]).reshape(3, -1)  # rows, which are quicker
+        points = self.camera[:3, :3] @ optical + self.camera[:3, 3:]
+        return points.T.reshape(*np.shape(depth), 3)
 
     def project(self, points: Array) -> tuple[Array, Array]:
         """The (column, row) and the depth at which map points would appear."""

@@ -8,15 +8,14 @@ from typing import Literal
 import cv2
 import numpy as np
 import shapely
+from scipy import ndimage
 from scipy.spatial import KDTree
 
-from evolife import native
 from evolife.geometry import Array, Pose, heading, norm
 from evolife.perception.frame import Box, Frame
 
-VOXEL = 0.04
-VOXELS_ACROSS = 12
-CLUSTER_GAP = 0.1
+VOXELS_ACROSS = 20
+CLUSTER_GAP = 0.075
 FLOOR_TOLERANCE = 0.04
 MOST_POINTS = 1500
 CLEAR_SIGHT = 3.5
@@ -28,6 +27,7 @@ LEAST_ERROR, ERROR_A_METRE = 0.04, 0.05  # of a robot's pose: a few centimetres 
 SAME_SPACE = 0.35  # an intersection over union
 PLAIN_PIXELS = 0.06  # of the view's width: a detector should not miss a thing that large
 CUT_OFF = 0.1  # the error of a view that ends at the bottom of the picture, and so lacks the front
+CUT_ASIDE = 0.04  # and of one that ends at a side, so that a whole view from there is the better
 
 Verdict = Literal[
     "present", "unconfirmed", "gone", "mistaken", "hidden", "walled_off", "out_of_view"
@@ -52,7 +52,7 @@ class Body:
 
     @property
     def centre(self) -> Array:
-        return (self.outline.min(axis=0) + self.outline.max(axis=0)) / 2
+        return (self._bounds[0, :2] + self._bounds[1, :2]) / 2
 
     @property
     def corners(self) -> Array:
@@ -97,6 +97,11 @@ class Body:
         gaps = np.maximum(self._bounds[0] - other._bounds[1], other._bounds[0] - self._bounds[1])
         near = gaps[2] < SLACK + slack / 5 and gaps[:2].max() < slack
         return bool(near and self.footprint.distance(other.footprint) < slack)
+
+    def holds(self, part: "Body") -> bool:
+        """Whether that may be a view of a part of this one, which has then not moved."""
+        gaps = shapely.distance(self.footprint, shapely.points(part.outline))
+        return bool(gaps.max() < self.error + part.error)
 
     def overlap(self, other: "Body") -> float:
         """The intersection over union of their bounding boxes, each grown by their errors."""
@@ -153,7 +158,8 @@ def is_door(label: str) -> bool:
 
 def measure(frame: Frame, mask: Array) -> Body | None:
     body = _body(frame, _off_the_floor(frame, frame.points(mask, MOST_POINTS)), None)
-    return body and replace(body, error=body.error + CUT_OFF * bool(mask[-1].any()), margin=0.0)
+    cut = CUT_OFF * bool(mask[-1].any()) + CUT_ASIDE * bool(mask[:, [0, -1]].any())
+    return body and replace(body, error=body.error + cut, margin=0.0)
 
 
 def _off_the_floor(frame: Frame, points: Array) -> Array:
@@ -184,14 +190,16 @@ def _body(frame: Frame, points: Array, seed: Array | None) -> Body | None:
 
 
 def _one_surface(points: Array, seed: Array | None) -> Array:
-    open3d = native.load("open3d")
-    voxel = max(VOXEL, float(np.ptp(points, axis=0).max()) / VOXELS_ACROSS)
-    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
-    cloud = cloud.voxel_down_sample(voxel)
-    clusters = np.asarray(cloud.cluster_dbscan(CLUSTER_GAP + voxel, min_points=1))
-    if clusters.max() == 0:
+    """Joined by voxels that touch. A large object gets large ones, since its points are sparse."""
+    lowest = points.min(axis=0)
+    voxel = CLUSTER_GAP + float((points.max(axis=0) - lowest).max()) / VOXELS_ACROSS
+    cells = tuple(((points - lowest) / voxel).astype(int).T)
+    filled = np.zeros([axis.max() + 1 for axis in cells], bool)
+    filled[cells] = True
+    clusters, count = ndimage.label(filled, np.ones((3, 3, 3)))
+    if count == 1:
         return points
-    owners = clusters[KDTree(np.asarray(cloud.points)).query(points)[1]]
+    owners = clusters[cells]
     chosen = np.bincount(owners).argmax() if seed is None else owners[norm(points - seed).argmin()]
     return points[owners == chosen]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Protocol
 
-from evolife import jpeg, native
+from evolife import jpeg
 from evolife.config import RobotConfig
 from evolife.errors import Failure
 from evolife.geometry import Pose, wrap
@@ -77,7 +77,6 @@ class PerceptionService:
         on_keyframe: Callable[[Keyframe], None],
         veil: Callable[[], Veil] = Veil,
     ) -> None:
-        native.load("open3d")  # slow, and better found missing now than in the middle of a task
         self._sensors, self._detector, self._robot = sensors, detector, robot
         self._on_keyframe, self._veil = on_keyframe, veil
         self.floor_plane = FloorPlane()

@@ -9,7 +9,7 @@ from evolife.agent.planners.knowledge import Knowledge, Steps
 from evolife.agent.planners.leads import Lead, Leads
 from evolife.agent.planners.targets import Targets
 from evolife.geometry import Array, norm
-from evolife.memory.records import BELIEVED, SURE, Thing
+from evolife.memory.records import BELIEVED, PERSON, SURE, Thing
 from evolife.waypoints.candidates import Candidate
 from evolife.words import Goal, relevance, same_kind, same_name
 
@@ -196,6 +196,7 @@ class Search:
         """The goal may be small, or on something: go up to whatever stands where we were sent."""
         robot, inquiry = self._robot, self._inquiry
         things = [thing for thing in robot.things.values() if thing.id not in self._looked_at]
+        things = [thing for thing in things if thing.label != PERSON]
         thing = max(things, key=inquiry.likelihood, default=None)
         if thing and inquiry.likelihood(thing) >= 0.5 and inquiry.asked > 1:
             self._looked_at.add(thing.id)
