@@ -3,20 +3,32 @@
 import json
 import math
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 from commands import assert_one_message, evolife
 from worlds import flat, world_of
 
+from evolife.cancel import Cancel
 from evolife.errors import InputError
 from evolife.geometry import Pose, wrap
 from evolife.sim.conditions import CLEAN, FIELD, Conditions, load_conditions
 from evolife.sim.defects import PoseError
 from evolife.sim.person import SimulatedPerson
 from evolife.sim.simulator import Simulator
+from evolife.waypoints.goals import Goal
 
 HALL = "{start: {at: [0, 0]}, rooms: [{name: Hall, box: [-2, -3, 4.05, 3]}]"
+CORRIDOR = """
+start: {at: [1, 0]}
+rooms:
+  - {name: Corridor, box: [-1, -1, 24, 1]}
+  - {name: Lab, box: [-1, 1, 4, 5], doors: [{at: [2.2, 1]}]}
+objects:
+  - {kind: cabinet, at: [0, -0.75], size: [1, 0.4, 1.3]}
+  - {kind: bench, at: [4.5, 0.75], size: [1.4, 0.4, 0.45]}
+"""
 
 
 def frame_under(**defects):
@@ -105,4 +117,18 @@ def test_a_task_is_done_in_the_field_and_again_the_next_day(folder):
         done = evolife("run", "Find the plant", *options, *day, cwd=folder)
         [row] = json.loads(done.stdout)
         assert (done.returncode, row["status"]) == (0, "success")
-    assert row["decisions"] <= 8
+    assert (
+        "You have recognised this building" in Path(folder, row["trace"], "trace.jsonl").read_text()
+    )
+
+
+def test_a_corridor_is_recognised_though_the_pose_smears_its_map(wake):
+    """From its far end, scans that are two degrees out wipe its walls off SLAM's map."""
+    wobbly = Conditions(pose_metres=0.05, pose_degrees=2)
+    robot = wake(world_of(CORRIDOR), conditions=wobbly)
+    for x in (3, 20):
+        robot.services.perception.look()
+        assert robot.services.motion.go_to(Goal(np.array([[x, 0.0]])), 30, Cancel()).status == "ok"
+    robot = wake(world_of(CORRIDOR.replace("at: [1, 0]", "at: [2, 0.3]")), conditions=wobbly)
+    robot.services.motion.turn(3.0, Cancel())
+    assert robot.services.memory.news(0).recognised

@@ -94,7 +94,7 @@ def test_a_box_under_the_lidar_is_avoided(wake, camera):
 
 
 def test_an_obstacle_goes_when_the_camera_sees_through_it(wake):
-    robot = wake(hall("objects: [{kind: box, name: parcel, at: [2.2, 0], size: [0.3, 0.3, 0.1]}]"))
+    robot = wake(hall("objects: [{kind: box, at: [2.2, 0], size: [0.3, 0.3, 0.1]}]"))
 
     def is_there():
         for _ in range(2):
@@ -103,7 +103,7 @@ def test_an_obstacle_goes_when_the_camera_sees_through_it(wake):
         return OCCUPIED in grid.cells[grid.span(np.array([2.2, 0]), 0.3)]
 
     assert is_there()
-    robot.simulator.move_object("parcel", Pose(6, 1.5))
+    robot.simulator.move_object("box", Pose(6, 1.5))
     assert not is_there()
 
 

@@ -9,6 +9,7 @@ from evolife.geometry import Array, Pose, norm
 from evolife.mapping.evidence import Evidence
 from evolife.mapping.grid import OCCUPIED, Grid, dilate
 from evolife.mapping.matching import Matcher
+from evolife.mapping.near_walls import NearWalls
 from evolife.mapping.scan import Scan
 
 SPACING = 1.0
@@ -33,11 +34,22 @@ class Anchors:
     def __init__(self) -> None:
         self._anchors: deque[Anchor] = deque(maxlen=MOST_ANCHORS)
         self._spot: Array | None = None
+        self._walls: NearWalls | None = NearWalls()  # None once the anchors have moved
 
     def add(self, at: float, scan: Scan) -> None:
         if scan.hit.any() and (self._spot is None or norm(scan.origin - self._spot) > SPACING):
             self._anchors.append(Anchor(at, scan))
             self._spot = scan.origin
+            if self._walls:
+                self._walls.add(scan)
+
+    def mended(self, grid: Grid) -> Grid:
+        """SLAM's map, with every wall that an anchor saw from near by."""
+        if self._walls is None:
+            self._walls = NearWalls()
+            for anchor in self._anchors:
+                self._walls.add(anchor.scan)
+        return self._walls.over(grid)
 
     def follow(self, grid: Grid) -> Iterator[tuple[Pose, float, float]]:
         """Each correction, with the span of time that it applies to."""
@@ -52,6 +64,7 @@ class Anchors:
                 anchor.scan = anchor.scan.moved(correction)
                 anchor.best = anchor.share(walls)
                 if correction != Pose():
+                    self._walls = None
                     yield correction, anchor.at, until
             else:
                 anchor.best = max(anchor.best, share)

@@ -108,12 +108,12 @@ class Whereabouts:
         row.seen_at = site.now
         site.session.flush()
         if self._kept is None:
-            row.draw(grid)
             for correction, since, until in self._anchors.follow(grid):
                 if since < self._steadiness.corrected_at:  # what was seen after that lies right
                     until = min(until, self._steadiness.corrected_at)
                 shift(site, correction, since, until)
                 self._steadiness.shift()
+            row.draw(self._anchors.mended(grid))
             site.session.flush()
         elif self._kept.changed:
             row.draw(grid)
