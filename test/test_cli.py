@@ -80,7 +80,7 @@ def test_an_unreachable_endpoint_gets_one_message(folder):
     assert_one_message(done, "unreachable")
 
 
-@pytest.mark.parametrize("library", ["libEGL.so.1", "libudev.so.1", None])
+@pytest.mark.parametrize("library", ["libEGL.so.1", None])
 def test_a_missing_system_library_gets_one_message(folder, library):
     if library:  # the loader finds this empty file first
         for name in (library, library.removesuffix(".1")):

@@ -126,7 +126,7 @@ def test_a_corridor_is_recognised_though_the_pose_smears_its_map(wake):
     """From its far end, scans that are two degrees out wipe its walls off SLAM's map."""
     wobbly = Conditions(pose_metres=0.05, pose_degrees=2)
     robot = wake(world_of(CORRIDOR), conditions=wobbly)
-    for x in (3, 20):
+    for x in (7, 14, 20):
         robot.services.perception.look()
         assert robot.services.motion.go_to(Goal(np.array([[x, 0.0]])), 30, Cancel()).status == "ok"
     robot = wake(world_of(CORRIDOR.replace("at: [1, 0]", "at: [2, 0.3]")), conditions=wobbly)

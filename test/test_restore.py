@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from worlds import flat, world_of
 
+from evolife.cancel import Cancel
 from evolife.errors import Failure
 from evolife.geometry import Pose
 from evolife.mapping.grid import FREE, OCCUPIED
 from evolife.memory.archive import Archive
 from evolife.memory.records import Query
 from evolife.memory.sites import read_sites
+from evolife.waypoints.goals import Goal
 
 ELSEWHERE = """
 start: {at: [2, 2]}
@@ -56,6 +58,8 @@ def test_what_was_saved_before_the_match_is_merged_in(wake, tmp_path):
     view = robot.services.perception.look()
     assert not memory.news(0).recognised
     corner = memory.remember("corner", "", view.frame.pose, [b"view"], [], 0)
+    for spot in ((-0.7, 4.8), (-5, 4.8)):  # out, and along the hall
+        robot.services.motion.go_to(Goal(np.array([spot])), 20, Cancel())
     assert robot.agent.run("Go to the bench").questions == 0
     assert memory.place(corner.id).pose.distance_to([0, 0]) < 0.1
     assert memory.picture(f"P{corner.id}") == b"view"

@@ -107,19 +107,22 @@ def test_a_skill_hands_back_when_its_card_says_that_it_is_invalid(skilled):
     assert robot.agent.run("Go to the cabinet", report=made.append).status == "success"
     assert [(one.tool, one.skill) for one in made[:2]] == [
         ("recall", "look"),
-        ("navigate_object", ""),
+        ("verify_object", ""),  # since it has had one glimpse
     ]
     assert uses(robot) == {"look": (0, 1, 0)}
 
 
-@pytest.mark.parametrize(("cards", "status"), [((), "gave_up"), ((INSIST,), "success")])
-def test_a_recovery_takes_the_robot_round_a_shut_door(skilled, cards, status):
+@pytest.mark.parametrize(("cards", "by"), [((), ""), ((INSIST,), "insist")])
+def test_a_recovery_takes_the_robot_round_a_shut_door(skilled, cards, by):
     robot = skilled(*cards, world=two_doors(), ask_people=False)
     for spot in ((12, 0), (12, -2.5), (1, -2.5), (0, 0)):  # once round, from where it woke
         robot.services.motion.go_to(Goal(np.array([spot], float)), math.inf, Cancel())
     robot.memory.remember("den", "", Pose(1, -2.5), [], [], 0)
     robot.simulator.set_door(robot.simulator.plan.doorways[0], shut=True)
-    assert robot.agent.run("Go to the den").status == status
+    made = []
+    assert robot.agent.run("Go to the den", report=made.append).status == "success"
+    drives = [(one.status, one.skill) for one in made if one.tool == "navigate_place"]
+    assert drives == [("blocked", by), ("ok", by)]
 
 
 def test_a_recovery_that_gets_no_answer_is_not_repeated(skilled):

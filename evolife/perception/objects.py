@@ -25,6 +25,7 @@ SLACK = 0.05  # how far a second measurement of a surface may stray from the fir
 BOX_MARGIN = 0.25  # what is measured from a box takes in some of its surroundings
 LEAST_ERROR, ERROR_A_METRE = 0.04, 0.05  # of a robot's pose: a few centimetres and degrees
 SAME_SPACE = 0.35  # an intersection over union
+PART = 0.85  # of the whole's length
 PLAIN_PIXELS = 0.06  # of the view's width: a detector should not miss a thing that large
 CUT_OFF = 0.1  # the error of a view that ends at the bottom of the picture, and so lacks the front
 CUT_ASIDE = 0.04  # and of one that ends at a side, so that a whole view from there is the better
@@ -53,6 +54,11 @@ class Body:
     @property
     def centre(self) -> Array:
         return (self._bounds[0, :2] + self._bounds[1, :2]) / 2
+
+    @property
+    def span(self) -> float:
+        """The most that it measures across, from above."""
+        return float(norm(self.outline[:, None] - self.outline).max())
 
     @property
     def corners(self) -> Array:
@@ -101,7 +107,7 @@ class Body:
     def holds(self, part: "Body") -> bool:
         """Whether that may be a view of a part of this one, which has then not moved."""
         gaps = shapely.distance(self.footprint, shapely.points(part.outline))
-        return bool(gaps.max() < self.error + part.error)
+        return bool(gaps.max() < self.error + part.error and part.span < PART * self.span)
 
     def overlap(self, other: "Body") -> float:
         """The intersection over union of their bounding boxes, each grown by their errors."""

@@ -6,7 +6,7 @@ import numpy as np
 from evolife.geometry import Array
 from evolife.mapping.floor import FLOOR, NEAR
 from evolife.mapping.grid import UNKNOWN, Grid, dilate
-from evolife.perception.coverage import HEIGHT_STEP, TALL, WALL_HEIGHTS
+from evolife.perception.coverage import ANKLE, HEIGHT_STEP, TALL, WALL_HEIGHTS
 from evolife.perception.frame import Frame
 from evolife.perception.service import Keyframe
 
@@ -30,7 +30,9 @@ def update(
     overhangs[hit] = keyframe.coverage.overhangs.onto(window)[hit]
     cells = np.nonzero((votes > 0) & ~hit)
     points = np.column_stack([window.centres(*cells), heights[cells] * HEIGHT_STEP])
-    lost = weights[cells] * _seen_through(frame, points)
+    # A ray over something low ends just behind it, so there it is the bare floor that tells.
+    bare = ~dilate(keyframe.coverage.floor.onto(window) != FLOOR)[cells] & (points[:, 2] < ANKLE)
+    lost = weights[cells] * (bare | _seen_through(frame, points))
     votes[cells] = np.maximum(votes[cells] - lost, 0)
 
 

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from evolife.agent.planners import exploring
 from evolife.agent.planners.directions import affirms, denies, says_arrived
 from evolife.agent.planners.inquiry import Inquiry
@@ -9,12 +11,14 @@ from evolife.agent.planners.knowledge import Knowledge, Steps
 from evolife.agent.planners.leads import Lead, Leads
 from evolife.agent.planners.targets import Targets
 from evolife.geometry import Array, norm
-from evolife.memory.records import BELIEVED, PERSON, SURE, Thing
+from evolife.memory.records import BELIEVED, PERSON, PLAUSIBLE, SURE, Thing
+from evolife.perception.objects import is_door
 from evolife.waypoints.candidates import Candidate
 from evolife.words import Goal, relevance, same_kind, same_name
 
 RECOGNITION_PATIENCE = 8.0  # metres explored to recognise the building, before asking instead
 MOST_RETRIES = 3
+BEFORE_DOOR = 0.5  # metres
 ROOM_SEARCH = 6.0  # metres
 FAIR_CHANCE, SLIM_CHANCE = 0.2, 0.03
 SETTLED_FOR = 0.4  # a thing's confidence
@@ -73,7 +77,7 @@ class Search:
             elif inquiry.hint and (hop := exploring.along_hint(self._candidates(), inquiry.hint)):
                 must_look = yield from self._go(hop, "It lies the way that I was told.")
             elif inquiry.hint:  # it has led as far as it can
-                if robot.looked_around:
+                if robot.looked_around and not (yield from self._go_to_door()):
                     yield from self._look_closer()
                 must_look = True
             elif inquiry.open and (robot.driven >= inquiry.due_at or not self._unexplored()):
@@ -191,6 +195,23 @@ class Search:
             yield from self._remember()
         self.guessed = not answer
         return affirms(answer) or not answer
+
+    def _go_to_door(self) -> Steps[bool]:
+        """A person opens only a door that the robot is at. False if none seems to be in the way."""
+        robot, inquiry, hint = self._robot, self._inquiry, self._inquiry.hint
+        doors = [t for t in robot.things.values() if is_door(t.label) and t.confidence >= PLAUSIBLE]
+        doors = [t for t in doors if t.id not in self._looked_at and t.id not in robot.gone]
+        if not hint or not doors:
+            return False
+        fronts = [door.body.face[0].apply([-BEFORE_DOOR, 0]) for door in doors]
+        gains = hint.to_go(robot.pose.xy) - hint.to_go(np.array(fronts))
+        if not gains.max() > 0:
+            return False
+        door = doors[gains.argmax()]
+        self._looked_at.add(door.id)
+        yield from robot.do("navigate_object", "The way leads through it.", object=f"O{door.id}")
+        inquiry.hint, inquiry.due_at = None, robot.driven
+        return True
 
     def _look_closer(self) -> Steps[None]:
         """The goal may be small, or on something: go up to whatever stands where we were sent."""
