@@ -130,5 +130,6 @@ def test_a_corridor_is_recognised_though_the_pose_smears_its_map(wake):
         robot.services.perception.look()
         assert robot.services.motion.go_to(Goal(np.array([[x, 0.0]])), 30, Cancel()).status == "ok"
     robot = wake(world_of(CORRIDOR.replace("at: [1, 0]", "at: [2, 0.3]")), conditions=wobbly)
-    robot.services.motion.turn(3.0, Cancel())
+    robot.services.perception.look()
+    robot.services.motion.go_to(Goal(np.array([[2.0, -0.5]])), 30, Cancel())
     assert robot.services.memory.news(0).recognised

@@ -9,6 +9,7 @@ from worlds import Says, flat, world_of
 
 from evolife.cancel import Cancel
 from evolife.geometry import Pose, length
+from evolife.mapping.legs import LegTracker, Post
 from evolife.memory.records import Query
 from evolife.sim.conditions import Conditions
 from evolife.sim.crowd import Walker
@@ -80,3 +81,11 @@ def among_walkers(wake):
     robot = wake(flat(), conditions=Conditions(walkers=4))
     assert robot.agent.run("Find the plant").status == "success"
     assert robot.simulator.take_contacts() == 0
+
+
+@pytest.mark.parametrize(("middles", "in_the_end"), [([0], 0), ([-0.1, 0.1], 2)])
+def test_a_lone_leg_that_never_moves_is_a_lamp(middles, in_the_end):
+    found = [Post(np.array([0.8, middle]), plain=True, is_leg=True) for middle in middles]
+    tracker = LegTracker()
+    counts = [len(tracker.legs(found, second)) for second in range(40)]
+    assert (counts[0], counts[-1]) == (len(middles), in_the_end)

@@ -58,7 +58,7 @@ def test_what_was_saved_before_the_match_is_merged_in(wake, tmp_path):
     view = robot.services.perception.look()
     assert not memory.news(0).recognised
     corner = memory.remember("corner", "", view.frame.pose, [b"view"], [], 0)
-    for spot in ((-0.7, 4.8), (-5, 4.8)):  # out, and along the hall
+    for spot in ((-0.7, 4.8), (-5, 4.8), (3, 4.8)):  # out, and up and down the hall
         robot.services.motion.go_to(Goal(np.array([spot])), 20, Cancel())
     assert robot.agent.run("Go to the bench").questions == 0
     assert memory.place(corner.id).pose.distance_to([0, 0]) < 0.1

@@ -1,5 +1,6 @@
 """People's legs in a lidar scan."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,8 @@ PLAIN_WITHIN = 1.3  # from further off, too few beams meet a leg to show its sha
 BODY = 0.26  # how far a body and its feet reach beyond the middle of a leg
 SAME_LEG = 0.2
 REMEMBERED_FOR, LEAST_SCANS = 3.0, 3  # seconds, and the scans in them that showed it plainly
+FURNITURE_AFTER, OUT_OF_VIEW = 32.0, 15.0  # seconds
+KEPT_LONE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +71,23 @@ def _is_leg(ranges: Array, width: float) -> bool:
     return bool((smooth - np.maximum(nearest_before, nearest_after)).max() > NOTCH)
 
 
+@dataclass(eq=False)
+class Lone:
+    """A leg with no other beside it."""
+
+    centre: Array
+    seen_at: float
+    seconds: float = 0.0  # for which it has stood there
+
+
 class LegTracker:
-    """Legs that hide each other lose their shape for a moment, and are legs all the same."""
+    """Legs that hide each other lose their shape for a moment, and are legs all the same.
+
+    A lone one that never moves is a lamp or a bin."""
 
     def __init__(self) -> None:
         self._seen: list[tuple[float, Array]] = []  # the stamps and middles of plain legs
+        self._lone: deque[Lone] = deque(maxlen=KEPT_LONE)
 
     def legs(self, found: list[Post], stamp: float) -> Array:
         """The middles of those that are near. Call it for each scan."""
@@ -83,4 +98,19 @@ class LegTracker:
         def was_a_leg(post: Post) -> bool:
             return post.plain and (norm(known - post.centre) < SAME_LEG).sum() >= LEAST_SCANS
 
-        return np.reshape([p.centre for p in found if p.is_leg or was_a_leg(p)], (-1, 2))
+        legs = [post for post in found if post.is_leg or was_a_leg(post)]
+        legs = [post for post in legs if not self._is_furniture(post, found, stamp)]
+        return np.reshape([post.centre for post in legs], (-1, 2))
+
+    def _is_furniture(self, post: Post, found: list[Post], stamp: float) -> bool:
+        if any(
+            norm(other.centre - post.centre) < BOTH_LEGS for other in found if other is not post
+        ):
+            return False
+        same = (one for one in self._lone if norm(one.centre - post.centre) < SAME_LEG)
+        if (lone := next(same, None)) is None:
+            self._lone.append(lone := Lone(post.centre, stamp))
+        # After a while out of view, it may be someone else who stands there.
+        gap, lone.seen_at = abs(stamp - lone.seen_at), stamp
+        lone.seconds = lone.seconds + gap if gap < OUT_OF_VIEW else 0.0
+        return lone.seconds > FURNITURE_AFTER

@@ -55,7 +55,13 @@ class Trip:
     """One motion in progress: its odometer, and the reasons to end it early."""
 
     def __init__(
-        self, base: Base, sensors: Sensors, radius: float, limit: float, cancel: Cancel
+        self,
+        base: Base,
+        sensors: Sensors,
+        radius: float,
+        tracker: LegTracker,
+        limit: float,
+        cancel: Cancel,
     ) -> None:
         self._radius = radius
         self._base, self._sensors, self._limit, self._cancel = base, sensors, limit, cancel
@@ -63,7 +69,7 @@ class Trip:
         self.driven = 0.0
         self.barriers: list[Pose] = []
         self.person = False
-        self._tracker, self.legs = LegTracker(), np.zeros((0, 2))
+        self._tracker, self.legs = tracker, np.zeros((0, 2))
         self.strayed = False  # Nav2 set off some other way than ours
         self._pauses: list[float] = []  # the odometer at each
 
@@ -167,7 +173,7 @@ class MotionService:
     ) -> None:
         """`glance` has perception take a keyframe."""
         self._base, self._sensors, self._waypoints = base, sensors, waypoints
-        self._glance, self._radius = glance, radius
+        self._glance, self._radius, self._tracker = glance, radius, LegTracker()
 
     def go_to(self, goal: Goal, limit: float, cancel: Cancel) -> Move:
         return self._move(lambda trip: self._drive_to(goal, trip), cancel, limit)
@@ -187,7 +193,7 @@ class MotionService:
     def _move(
         self, motion: Callable[[Trip], Status], cancel: Cancel, limit: float = math.inf
     ) -> Move:
-        trip = Trip(self._base, self._sensors, self._radius, limit, cancel)
+        trip = Trip(self._base, self._sensors, self._radius, self._tracker, limit, cancel)
         try:
             trip.check()
             status = motion(trip)

@@ -35,7 +35,7 @@ class People:
         ]
         legs = self._tracker.legs(found, scan.stamp)
         for post in found:
-            fixture = not post.is_leg and self._is_fixture(post, legs)
+            fixture = self._is_fixture(post, legs)
             self._recent = [one for one in self._recent if norm(one[1] - post.centre) > SAME_POST]
             self._recent += [] if fixture else [(scan.stamp, post.centre)]
         self._recent = [one for one in self._recent if abs(scan.stamp - one[0]) < KEPT_FOR]
