@@ -54,6 +54,13 @@ def test_a_chair_at_a_table_does_not_vote_against_it(memory):
     assert memory.thing(before.id).confidence == before.confidence
 
 
+def test_a_mislabelled_table_does_not_become_part_of_what_stands_on_it(memory):
+    seen = sighting("ball", 0, box=(2.7, -0.1, 2.9, 0.1), top=1.0)
+    [ball] = memory.note([replace(seen, body=replace(seen.body, bottom=0.8))])
+    [table] = memory.note([sighting("ball", 1)])
+    assert table.id != ball.id and memory.thing(ball.id).body.span < 0.3
+
+
 def test_an_object_does_not_grow_with_noisy_views(hands):
     robot = hands(conditions=Conditions(depth_noise=0.03, flying_pixels=0.45, pose_degrees=2))
     for _ in range(6):

@@ -78,7 +78,7 @@ def _match(
         (old.overlap(body), -row.id, number, row)
         for number, (sighting, body) in enumerate(zip(sightings, bodies, strict=True))
         for row, old in saved
-        if row.detected_as == sighting.label and old.touches(body)
+        if row.detected_as == sighting.label and old.may_be(body)
     ]
     rows: list[ThingRow | None] = [None] * len(sightings)
     for *_, number, row in sorted(pairs, reverse=True, key=lambda pair: pair[:2]):

@@ -60,7 +60,7 @@ def relations(site: Site, rows: Sequence[ThingRow]) -> list[str]:
 
 
 def same_things(rows: Sequence[ThingRow], label: str, body: Body) -> list[ThingRow]:
-    return [row for row in rows if row.detected_as == label and row.body.touches(body)]
+    return [row for row in rows if row.detected_as == label and row.body.may_be(body)]
 
 
 def merge(site: Site, old: ThingRow, into: ThingRow) -> None:

@@ -104,6 +104,13 @@ class Body:
         near = gaps[2] < SLACK + slack / 5 and gaps[:2].max() < slack
         return bool(near and self.footprint.distance(other.footprint) < slack)
 
+    def may_be(self, other: "Body") -> bool:
+        """They touch, and neither stands on the other, as on a table that was mislabelled."""
+        lower, upper = sorted((self, other), key=lambda body: body.top)
+        tall = min(body.top - body.bottom for body in (self, other)) > 2 * SLACK
+        stacked = tall and upper.bottom > lower.top - SLACK and upper.span < lower.span / 2
+        return not stacked and self.touches(other)
+
     def holds(self, part: "Body") -> bool:
         """Whether that may be a view of a part of this one, which has then not moved."""
         gaps = shapely.distance(self.footprint, shapely.points(part.outline))
