@@ -160,6 +160,7 @@ def _line(job: Job, visit: int, records: list[Record], error: str) -> Record:
         "radius": episode.radius,
         "robot_radius": config.robot.radius,
         "seed": job.setup.seed,
+        "defects": job.setup.conditions.model_dump(exclude_defaults=True),
         "tasks": records
         + [crashed_task(task, at, error) for task in episode.tasks[len(records) :]],
     }

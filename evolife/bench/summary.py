@@ -20,7 +20,7 @@ MEANS = (
     "tokens",
     "cost",
 )
-SETTINGS = ("planner", "model", "detector", "guide", "radius", "seed")
+SETTINGS = ("planner", "model", "detector", "guide", "radius", "seed", "defects")
 
 
 def summarise(lines: Sequence[Record]) -> list[Record]:

@@ -256,10 +256,8 @@ class MotionService:
                 continue  # Nav2 keeps to the old leg for up to a second, and may have ended that
             elif not arrived or trip.driven - began < 0.05:
                 setbacks += 1
-                if not (
-                    (trip.strayed or route.disputed)
-                    and self._nudge(self._waypoints.route(goal), trip)
-                ):
+                nav2_at_fault = trip.strayed or route.disputed
+                if not (nav2_at_fault and self._nudge(self._waypoints.route(goal), trip)):
                     self._learn_from_setback(goal, trip)
         return "blocked"
 
